@@ -1,0 +1,1 @@
+"""Motion within each cine plane."""

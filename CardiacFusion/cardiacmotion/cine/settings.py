@@ -1,0 +1,44 @@
+"""The tunable numbers of in-plane tracking.
+
+Lengths are in pixels of the window (see `window.PIXELS_A_RADIUS`); signal runs from 0 in muscle to 1 in blood.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class RegistrationSettings:
+    stiffness: float = 0.008
+    """Cost of (mu - 1)^2 + gamma^2. Small, because it makes the registration under-read all motion."""
+    bending: float = 0.05
+    """Cost of the gradients of mu and gamma. It leaves even contraction and rotation free."""
+    muscle_stiffness: float = 0.03
+    """Further cost of (mu - 1)^2 in dark tissue: blood can leave, muscle keeps its volume."""
+    jacobian_limit: float = 4.0
+    """The Jacobian between two frames stays between this and its reciprocal."""
+    pyramid: tuple[tuple[int, float], ...] = ((1, 2.5), (1, 1.2), (2, 0.6))
+    """Coarse to fine: image pixels a mesh cell, and blur. Each level takes one Gauss-Newton step."""
+    modes: float = 0.5
+    """Share of the mesh's sine modes that may move. Finer ones add nothing but time."""
+    iterations: int = 8
+    """Conjugate-gradient iterations a step."""
+    background_px: float = 6.0
+    background_removed: float = 0.6
+    """Share of the local mean that is subtracted, since flow changes the brightness of whole regions."""
+
+
+@dataclass(frozen=True)
+class TrackingSettings:
+    registration: RegistrationSettings = RegistrationSettings()
+    signal_range: tuple[float, float] = (-0.2, 1.1)
+    """Signal outside this is clipped, so that fat and flow artefacts do not outweigh the wall."""
+    hinge_depth_px: float = 1.5
+    """A hinge moves with the muscle this far beside it; the valve and the blood at the hinge move otherwise."""
+    roundness: float = 5.0
+    """Short-axis borders are smoothed over this many of their 64 points, against the pull of papillary muscles."""
+    edge_reach_px: float = 1.0
+    """How far the endocardium looks for the edge of the blood. Further away lie compacted trabeculae."""
+    edge_pooling: float = 3.0
+    """Points along the border over which the edge is averaged."""
+    full_effect_px: float = 2.0
+    """Smoothing and the edge take full effect after this much motion, so that a still wall stays as drawn."""

@@ -1,0 +1,81 @@
+"""Follow one plane's borders through the beat."""
+
+import numpy as np
+from scipy import ndimage
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.cine.cycle import track_part_cycle, track_round_cycle
+from cardiacmotion.cine.refinement import draw_to_edge, round_off
+from cardiacmotion.cine.registration import build_pyramids, register
+from cardiacmotion.cine.settings import TrackingSettings
+from cardiacmotion.cine.track import PlaneTrack
+from cardiacmotion.cine.window import Window
+from cardiacmotion.study import curves
+
+
+def track_plane(window: Window, settings: TrackingSettings) -> PlaneTrack:
+    contour, frame, closed = window.contour, window.frame, window.contour.short_axis
+    images = _normalised(window, settings)
+    pyramids = build_pyramids(images, settings.registration)
+    periodic = contour.plane.covers_beat if contour.plane.nominal_beat_ms else _last_leads_to_first(images)
+    pairs = zip(pyramids, pyramids[1:] + pyramids[:1] * periodic, strict=False)
+    links = [register(fixed, moving, settings.registration) for fixed, moving in pairs]
+
+    drawn = np.array(list(window.borders_px.values()))
+    carriers = drawn if closed else _with_hinges_in_muscle(drawn, settings)
+    positions, drift = (track_round_cycle if periodic else track_part_cycle)(links, carriers.reshape(-1, 2), frame)
+    positions = positions.reshape(-1, *drawn.shape) + drawn - carriers
+    tracks = dict(zip(window.borders_px, positions.swapaxes(0, 1), strict=True))
+    if closed:
+        tracks = {surface: round_off(track, frame, settings) for surface, track in tracks.items()}
+    if "endo" in tracks:
+        tracks["endo"] = draw_to_edge(tracks["endo"], images, frame, settings, closed=closed)
+
+    drift_mm = window.grid.spacing_mm[0] * drift.reshape(-1, *drawn.shape[:2]).swapaxes(0, 1)
+    return PlaneTrack(
+        contour=contour,
+        frame=frame,
+        periodic=periodic,
+        borders_mm={surface: window.grid.to_patient(track) for surface, track in tracks.items()},
+        drift_mm=dict(zip(tracks, drift_mm, strict=True)),
+        wall_share=_wall_share(window, images, tracks),
+    )
+
+
+def _normalised(window: Window, settings: TrackingSettings) -> Array:
+    """Muscle at 0 and blood at 1 in every frame. Blood dims in systole, which would read as contraction."""
+    muscle, blood = window.levels()
+    images = (window.images - muscle) / max(blood - muscle, 0.2 * abs(blood), 1e-6)
+    if window.cavity.any():
+        bright = np.maximum(np.percentile(images[:, window.cavity], 90, axis=1), 1e-3)
+        gain = np.clip(bright[window.frame] / bright, 0.5, 2.0)[:, None, None]
+        images *= 1 + (gain - 1) * ndimage.gaussian_filter(window.cavity.astype(np.float32), 1.0)
+    return np.clip(images, *settings.signal_range)
+
+
+def _last_leads_to_first(images: Array) -> bool:
+    """Where the header gives no beat, a jump from the last frame to the first shows that they stop short."""
+    steps = np.abs(images - np.roll(images, -1, axis=0)).mean((1, 2))
+    return bool(steps[-1] <= 1.15 * steps[:-1].max())
+
+
+def _with_hinges_in_muscle(borders: Array, settings: TrackingSettings) -> Array:
+    endo, carriers = borders[0], borders.copy()
+    beside = endo + settings.hinge_depth_px * curves.outward_normals(endo, closed=False)
+    carriers[0, [0, -1]] = beside[[1, -2]]
+    return carriers
+
+
+def _wall_share(window: Window, images: Array, tracks: dict[str, Array]) -> Array:
+    """(frames,): the share of the cavity's border that has kept the muscle it had at the contoured frame."""
+    if "endo" not in tracks:
+        return np.ones(len(images))
+    closed, endo = window.contour.short_axis, tracks["endo"]
+    drawn = window.borders_px
+    wall_px = np.median(curves.distance_to(drawn["endo"], drawn["epi"], closed=closed)) if "epi" in drawn else 6.0
+    depths = wall_px * np.linspace(0.1, 1.0, 8)[:, None]
+    muscle = []
+    for image, border in zip(images, endo, strict=True):
+        across = border[:, None] + curves.outward_normals(border, closed=closed)[:, None] * depths
+        muscle.append(np.clip(1.25 - 2.5 * np.abs(curves.sample(image, across)), 0, 1).mean(axis=1))
+    return np.mean(np.array(muscle) >= 0.65 * muscle[window.frame], axis=1)

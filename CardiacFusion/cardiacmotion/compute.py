@@ -1,0 +1,49 @@
+"""How numerical work runs: cached numba kernels that release the GIL, on one thread a core."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast
+
+import numba
+import scipy.linalg  # noqa: F401  (loads the BLAS that kernels call, so that its threads can be limited)
+from numba.core import event
+from threadpoolctl import threadpool_limits
+
+log = logging.getLogger(__name__)
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` at its first call and cache the machine code on disk."""
+    options = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def parallel_map(function: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
+    """Apply `function` to each item, on as many threads as NUMBA_NUM_THREADS allows (default: all cores)."""
+    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+        return list(pool.map(function, items))
+
+
+class _CompilationNotice(event.Listener):
+    said = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.said:
+            self.said = True
+            log.info("Compiling the numerical code. This happens once and takes up to a minute.")
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+@contextmanager
+def computing() -> Iterator[None]:
+    """Announce compilation, and keep BLAS to one thread: the matrices are small and the cores are busy."""
+    with threadpool_limits(1), event.install_listener("numba:compile", _CompilationNotice()):
+        yield

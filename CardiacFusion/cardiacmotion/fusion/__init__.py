@@ -1,0 +1,1 @@
+"""From tracks in planes to the motion of the wall in space."""

@@ -1,0 +1,59 @@
+"""The tunable numbers of smoothing and fusion.
+
+None assumes a size or a heart rate. Time is in beats. Lengths are in radii of the ventricle, or in
+amplitudes: the root-mean-square distance that the tracked endocardium has moved in the frame at hand.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SmootherSettings:
+    """In radii and beats."""
+
+    jitter: float = 0.005
+    """Frame-to-frame noise of a tracked point within its plane."""
+    q_mean: float = 0.2
+    q_velocity: float = 8.0
+    """A beat is far from one sinusoid; less noise than this flattens end-systole."""
+    q_omega: float = 1.0
+
+
+@dataclass(frozen=True)
+class EvidenceSettings:
+    """Standard deviations of tracked points, in amplitudes. Neighbours err together, so these exceed the
+    error of one point."""
+
+    across_endo: float = 0.25
+    across_epi: float = 0.3
+    """An edge fixes the motion across it; the epicardium's is the weaker edge."""
+    round_wall: float = 0.6
+    """Turning shows only in papillary muscles, trabeculae and the right ventricle's insertions."""
+    along_wall: float = 2.5
+    """The wall slides along itself in the long-axis views, which registration barely sees."""
+    hinge: float = 0.13
+    apex: float = 0.2
+    wall_volume: float = 0.08
+    """Relative change of the volume of each of 18 patches of wall, at the largest amplitude."""
+
+
+@dataclass(frozen=True)
+class MotionPrior:
+    """Standard deviations of the broadest mode of each kind of motion, in amplitudes. All means are zero."""
+
+    translation: float = 0.25
+    contraction: float = 0.8
+    thickening: float = 0.2
+    rotation: float = 0.3
+    shortening: float = 2.0
+    tilt: float = 0.3
+    uneven_shortening: float = 0.12
+
+
+@dataclass(frozen=True)
+class FusionSettings:
+    smoother: SmootherSettings = SmootherSettings()
+    evidence: EvidenceSettings = EvidenceSettings()
+    prior: MotionPrior = MotionPrior()
+    iterations: int = 4
+    """Times that each slice is asked again which tissue it sees."""

@@ -1,0 +1,1 @@
+"""A synthetic heart with exact motion, for sample data, tests and benchmarks."""

@@ -1,0 +1,1 @@
+"""Images and contours in patient space."""

@@ -1,0 +1,66 @@
+"""One imaging plane with its frames."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.study.geometry import Grid
+
+Kind = Literal["cine", "tagged", "other"]
+View = Literal["sa", "2ch", "3ch", "4ch", "other"]
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A plane of a study. Pixels stay on disk until asked for."""
+
+    series: int | None
+    grid: Grid
+    thickness_mm: float
+    times_ms: Array
+    """Trigger time of each frame, ascending."""
+    nominal_beat_ms: float | None
+    read_frame: Callable[[int], Array] = field(repr=False)
+    """Frame index to float32 (rows, columns)."""
+    kind: Kind = "cine"
+    view: View = "other"
+    name: str = ""
+    """Unique in the study: `sa00` is the most basal short-axis slice, `2ch` a long-axis view."""
+
+    @property
+    def frames(self) -> int:
+        return len(self.times_ms)
+
+    @property
+    def _step_ms(self) -> float:
+        return float(self.times_ms[-1] - self.times_ms[0]) / (self.frames - 1)
+
+    @property
+    def covers_beat(self) -> bool:
+        """Whether the last frame leads on to the first, which prospective gating does not give."""
+        return (self.nominal_beat_ms or 0.0) < (self.frames + 0.75) * self._step_ms
+
+    @property
+    def beat_ms(self) -> float:
+        """Length of the beat. The frames of a whole beat give it more exactly than the header."""
+        if self.covers_beat or self.nominal_beat_ms is None:
+            return self.frames * self._step_ms
+        return self.nominal_beat_ms
+
+    @property
+    def phases(self) -> Array:
+        """Each frame's time as a fraction of the beat."""
+        return self.times_ms / self.beat_ms
+
+    def frame_at(self, phase: float) -> int:
+        """The frame nearest to a phase, round the cycle."""
+        return int(np.argmin(np.abs((self.phases - phase + 0.5) % 1.0 - 0.5)))
+
+
+@dataclass(frozen=True)
+class Study:
+    planes: tuple[Plane, ...]
+    warnings: tuple[str, ...] = ()

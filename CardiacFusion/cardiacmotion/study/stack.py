@@ -1,0 +1,51 @@
+"""The contoured short-axis slices as a stack from base to apex."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.study import curves
+from cardiacmotion.study.contours import Contour
+from cardiacmotion.study.geometry import towards_apex
+
+MIN_SLICES = 3
+# The last slice of a whole ventricle has less than this share of the largest cavity's area.
+_APICAL_AREA = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    contours: tuple[Contour, ...]
+    to_apex: Array
+    depths_mm: Array
+    """Distance of each slice below the first."""
+
+    @classmethod
+    def of(cls, contours: Sequence[Contour]) -> "Stack":
+        """The apex is the end that tapers. Where neither does, the heart is taken to lie as usual."""
+        slices = [contour for contour in contours if contour.short_axis]
+        to_apex = towards_apex(slices[0].plane.grid.normal)
+        slices.sort(key=lambda contour: contour.outer_mm[0] @ to_apex)
+        if slices[0].radius_mm < 0.7 * slices[-1].radius_mm:
+            slices, to_apex = slices[::-1], -to_apex
+        depths_mm = np.array([contour.outer_mm[0] @ to_apex for contour in slices])
+        return cls(tuple(slices), to_apex, depths_mm - depths_mm[0])
+
+    @property
+    def spacing_mm(self) -> float:
+        gaps_mm = np.diff(self.depths_mm)
+        return float(np.median(gaps_mm)) if gaps_mm.size else self.contours[0].plane.thickness_mm
+
+    @property
+    def reaches_apex(self) -> bool:
+        areas = [curves.area(c.borders_mm["endo"]) if "endo" in c.borders_mm else 0.0 for c in self.contours]
+        return bool(areas[-1] < _APICAL_AREA * max(areas))
+
+    def slabs_mm(self, chosen: Array) -> Array:
+        """The length of ventricle that each of the `chosen` slices (a mask) stands for."""
+        depths_mm = self.depths_mm[chosen]
+        return np.diff(np.convolve(np.pad(depths_mm, 1, "edge"), [0.5, 0.5], "valid")) + self.spacing_mm / 2 * (
+            np.bincount([0, len(depths_mm) - 1])
+        )

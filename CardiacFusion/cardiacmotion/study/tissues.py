@@ -1,0 +1,105 @@
+"""Tell the cavity and the myocardium from other labels by shape: label numbers differ between tools."""
+
+from collections.abc import Sequence
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import ConvexHull, Delaunay
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.study.curves import outline
+from cardiacmotion.study.labelmaps import Label
+
+Masks = dict[Label, Array]
+
+# The myocardium lines over half of the left cavity's border in any view, and a third of the right one's.
+_MIN_LINING = 0.5
+# A wall fills less of its convex hull than this, and a cavity more.
+_SOLID = 0.72
+# Without a wall, the left cavity must be this much rounder than the next label.
+_ROUNDER = 1.15
+
+
+def cavity_and_wall(slices: Sequence[Masks], *, short_axis: bool) -> list[tuple[Array, Array]]:
+    """For each slice, the mask of the cavity with its papillary muscles, and that of the myocardium."""
+    labels = sorted({label for masks in slices for label in masks})
+    cavity, wall = _roles(labels, slices, short_axis=short_axis)
+    tissues = []
+    for masks in slices:
+        empty = np.zeros_like(next(iter(masks.values())))
+        blood = masks.get(cavity, empty) if cavity else empty
+        muscle = (masks.get(wall, empty) if wall else empty) & ~blood
+        inside = ndimage.binary_fill_holes(blood | muscle) & ~muscle
+        if cavity is None and muscle.any() and (not short_axis or not inside.any()):
+            inside = _hull(muscle) & ~muscle
+        inside = ndimage.binary_fill_holes(_largest_part(inside))
+        tissues.append((inside, muscle & ~inside & _largest_part(inside | muscle)))
+    return tissues
+
+
+def _roles(
+    labels: list[Label], slices: Sequence[Masks], *, short_axis: bool
+) -> tuple[Label | None, Label | None]:
+    lined = {pair: _lining(*pair, slices) for pair in permutations(labels, 2)}
+    area = {label: sum(int(masks[label].sum()) for masks in slices if label in masks) for label in labels}
+    solidity = {label: _solidity(label, slices) for label in labels}
+    # Papillary muscles are lined by the cavity, so the size of the inner label counts too.
+    pairs = [
+        (inner, outer)
+        for (inner, outer), share in lined.items()
+        if share > _MIN_LINING and area[inner] > 0.15 * area[outer] and solidity[inner] > _SOLID
+    ]
+    if pairs:
+        return max(pairs, key=lambda pair: lined[pair] ** 2 * area[pair[0]])
+    if len(labels) == 1:
+        return (labels[0], None) if solidity[labels[0]] > _SOLID else (None, labels[0])
+    roundness = {label: _roundness(label, slices) for label in labels}
+    first, second = sorted(labels, key=roundness.__getitem__, reverse=True)[:2]
+    if short_axis and solidity[first] > _SOLID and roundness[first] > _ROUNDER * roundness[second]:
+        return first, None
+    files = ", ".join(sorted({Path(file).name for file, _, _ in labels}))
+    raise InputError(
+        f"The left ventricle cannot be told from the other labels in {files}; "
+        "keep only its cavity and its myocardium."
+    )
+
+
+def _lining(inner: Label, outer: Label, slices: Sequence[Masks]) -> float:
+    """The share of the pixels just outside `inner` that belong to `outer`, in slices that have both."""
+    lined = total = 0
+    for masks in slices:
+        if inner in masks and outer in masks:
+            body = ndimage.binary_fill_holes(masks[inner])
+            rim = ndimage.binary_dilation(body) & ~body
+            # Borders drawn one at a time leave a gap of a pixel here and there.
+            lined += int((rim & ndimage.binary_dilation(masks[outer] & ~body)).sum())
+            total += int(rim.sum())
+    return lined / max(total, 1)
+
+
+def _solidity(label: Label, slices: Sequence[Masks]) -> float:
+    shapes = [masks[label] for masks in slices if label in masks]
+    return sum(mask.sum() for mask in shapes) / sum(ConvexHull(_corners(mask)).volume for mask in shapes)
+
+
+def _roundness(label: Label, slices: Sequence[Masks]) -> float:
+    """One for a disc: the area over that of the circle about the centroid that holds it."""
+    pixels = [np.argwhere(masks[label]) for masks in slices if label in masks]
+    return sum(map(len, pixels)) / sum(np.pi * (((p - p.mean(0)) ** 2).sum(1).max() + 0.5) for p in pixels)
+
+
+def _corners(mask: Array) -> Array:
+    return np.vstack([np.argwhere(mask) + step for step in ([0.5, 0], [-0.5, 0], [0, 0.5], [0, -0.5])])
+
+
+def _hull(mask: Array) -> Array:
+    pixels = np.stack(np.indices(mask.shape)[::-1], axis=-1)
+    return Delaunay(outline(mask)).find_simplex(pixels) >= 0
+
+
+def _largest_part(mask: Array) -> Array:
+    parts, count = ndimage.label(mask, np.ones((3, 3)))
+    return parts == np.bincount(parts.ravel())[1:].argmax() + 1 if count else mask
