@@ -1,14 +1,17 @@
 """How numerical work runs: cached numba kernels that release the GIL, on one thread a core."""
 
 import logging
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import scipy.linalg  # noqa: F401  (loads the BLAS that kernels call, so that its threads can be limited)
 from numba.core import event
+from numba.extending import is_jitted
 from threadpoolctl import threadpool_limits
 
 log = logging.getLogger(__name__)
@@ -20,6 +23,10 @@ Output = TypeVar("Output")
 
 def kernel(function: Function) -> Function:
     """Compile `function` at its first call and cache the machine code on disk."""
+    # numba renews its cache when the kernel's own file changes, but not when that of a kernel it calls does.
+    called = {value.py_func.__code__.co_filename for value in function.__globals__.values() if is_jitted(value)}
+    sources = b"".join(Path(file).read_bytes() for file in sorted(called))
+    function.__qualname__ += f"_{zlib.crc32(sources):08x}"
     options = {"cache": True, "nogil": True, "fastmath": True, "error_model": "numpy"}
     return cast(Function, numba.njit(**options)(function))
 

@@ -146,6 +146,12 @@ def flow(rho: Array, points: Array, steps: int, backwards: bool) -> Array:
     return ahead
 
 
+def steps_needed(rho: Array) -> int:
+    """Enough steps of the flow that none can fold: in each, neighbouring nodes close in by under a third."""
+    velocity = rho / np.minimum(monitor(rho), 1)
+    return 2 + int(3 * max(np.abs(np.diff(velocity, axis=axis)).max() for axis in (1, 2)))
+
+
 @cache
 def pixel_points(shape: tuple[int, int]) -> Array:
     """(2, pixels): the column and row of each pixel."""

@@ -7,7 +7,8 @@ from cardiacmotion.arrays import Array, length
 from cardiacmotion.cine.settings import TrackingSettings
 from cardiacmotion.study import curves
 
-_PROFILE_PX = np.linspace(-4, 4, 17)
+_STEP_PX = 0.5
+_PROFILE_PX = _STEP_PX * np.arange(-8, 9)
 _FAINTEST_EDGE = 0.03
 _FREE_END_POINTS = 5
 
@@ -28,18 +29,41 @@ def draw_to_edge(track: Array, images: Array, frame: int, settings: TrackingSett
     Registration smooths the motion across the wall, and so leaves the endocardium behind the edge.
     """
     mode = "wrap" if closed else "nearest"
-    normals = np.array([curves.outward_normals(curves.smooth(b, 3, closed=closed), closed=closed) for b in track])
-    across = track[:, :, None] + normals[:, :, None] * _PROFILE_PX[:, None]
-    profiles = np.array([curves.sample(image, pixels) for image, pixels in zip(images, across, strict=True)])
-    step_px = _PROFILE_PX[1] - _PROFILE_PX[0]
-    fall = np.maximum(-ndimage.gaussian_filter1d(profiles, 0.6 / step_px, order=1) / step_px, 0)
-    weights = step_px * fall**2 * np.exp(-0.5 * (_PROFILE_PX / settings.edge_reach_px) ** 2)
+    normals, profiles = _profiles(track, images, closed=closed)
+    fall = np.maximum(-ndimage.gaussian_filter1d(profiles, 0.6 / _STEP_PX, order=1) / _STEP_PX, 0)
+    weights = _STEP_PX * fall**2 * np.exp(-0.5 * (_PROFILE_PX / settings.edge_reach_px) ** 2)
     weights = ndimage.gaussian_filter1d(weights, settings.edge_pooling, axis=1, mode=mode)
     offset = weights @ _PROFILE_PX / (weights.sum(-1) + _FAINTEST_EDGE**2)
     if not closed:  # the hinges lie on no edge
         index = np.arange(track.shape[1])
         offset *= np.minimum(np.minimum(index, index[::-1]) / _FREE_END_POINTS, 1)
     return track + (_effect(track, frame, settings, mode) * offset)[..., None] * normals
+
+
+def match_profiles(track: Array, images: Array, frame: int, settings: TrackingSettings, *, closed: bool) -> Array:
+    """Move the epicardium (frames, n, 2) to where the signal across it looks as in the contoured frame.
+
+    Its edge is weak and of either sign, so registration lets the endocardium drag it inwards.
+    """
+    mode = "wrap" if closed else "nearest"
+    normals, profiles = _profiles(track, images, closed=closed)
+    window = np.exp(-0.5 * (_PROFILE_PX / settings.edge_reach_px) ** 2)
+    window /= window.sum()
+    profiles = ndimage.gaussian_filter1d(profiles, 0.5 / _STEP_PX)
+    slope = np.gradient(profiles + profiles[frame], _STEP_PX, axis=-1) / 2
+    slope -= 0.5 * (slope @ window)[..., None]  # a change of overall brightness is only half believed
+    pull, grip = (
+        ndimage.gaussian_filter1d(product @ window, 2 * settings.edge_pooling, mode=mode)
+        for product in (slope * (profiles[frame] - profiles), slope**2)
+    )
+    return track + np.clip(pull / (grip + _FAINTEST_EDGE**2), -1, 1)[..., None] * normals
+
+
+def _profiles(track: Array, images: Array, *, closed: bool) -> tuple[Array, Array]:
+    """The outward normals (frames, n, 2), and the signal along them."""
+    normals = np.array([curves.outward_normals(curves.smooth(b, 3, closed=closed), closed=closed) for b in track])
+    across = track[:, :, None] + normals[:, :, None] * _PROFILE_PX[:, None]
+    return normals, np.array([curves.sample(image, pixels) for image, pixels in zip(images, across, strict=True)])
 
 
 def _effect(track: Array, frame: int, settings: TrackingSettings, mode: str) -> Array:

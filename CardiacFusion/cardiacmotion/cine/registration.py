@@ -8,6 +8,7 @@ The mesh has a node on every second pixel: node j lies on pixel 2 j + 1, so imag
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
@@ -17,8 +18,6 @@ from cardiacmotion.cine import moving_mesh
 from cardiacmotion.cine.moving_mesh import SineBasis, analyse, flow, gradient, interpolate, monitor, synthesise
 from cardiacmotion.cine.settings import RegistrationSettings
 from cardiacmotion.compute import kernel
-
-_POINT_STEPS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +37,13 @@ class Transformation:
     mismatch: Array
     """On the mesh: the squared difference that is left between the frames."""
 
+    @cached_property
+    def _steps(self) -> int:
+        return moving_mesh.steps_needed(self.rho)
+
     def move(self, pixels: Array, *, backwards: bool = False) -> Array:
         """Carry (n, 2) pixel positions to the moving frame, or back from it."""
-        return 2 * flow(self.rho, _on_mesh(pixels), _POINT_STEPS, backwards).T.astype(float) + 1
+        return 2 * flow(self.rho, _on_mesh(pixels), self._steps, backwards).T.astype(float) + 1
 
     def mismatch_near(self, pixels: Array) -> Array:
         return interpolate(ndimage.gaussian_filter(self.mismatch, 1.5)[None], _on_mesh(pixels))[0]

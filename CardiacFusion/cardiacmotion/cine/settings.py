@@ -12,7 +12,7 @@ class RegistrationSettings:
     """Cost of (mu - 1)^2 + gamma^2. Small, because it makes the registration under-read all motion."""
     bending: float = 0.05
     """Cost of the gradients of mu and gamma. It leaves even contraction and rotation free."""
-    muscle_stiffness: float = 0.03
+    muscle_stiffness: float = 0.05
     """Further cost of (mu - 1)^2 in dark tissue: blood can leave, muscle keeps its volume."""
     jacobian_limit: float = 4.0
     """The Jacobian between two frames stays between this and its reciprocal."""
@@ -37,8 +37,8 @@ class TrackingSettings:
     roundness: float = 5.0
     """Short-axis borders are smoothed over this many of their 64 points, against the pull of papillary muscles."""
     edge_reach_px: float = 1.0
-    """How far the endocardium looks for the edge of the blood. Further away lie compacted trabeculae."""
+    """How far a border looks for its edge. Further away lie compacted trabeculae, or fat."""
     edge_pooling: float = 3.0
-    """Points along the border over which the edge is averaged."""
+    """Points along the border over which the edge is averaged; twice as many for the fainter epicardium."""
     full_effect_px: float = 2.0
     """Smoothing and the edge take full effect after this much motion, so that a still wall stays as drawn."""

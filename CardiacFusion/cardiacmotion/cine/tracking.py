@@ -5,7 +5,7 @@ from scipy import ndimage
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.cine.cycle import track_part_cycle, track_round_cycle
-from cardiacmotion.cine.refinement import draw_to_edge, round_off
+from cardiacmotion.cine.refinement import draw_to_edge, match_profiles, round_off
 from cardiacmotion.cine.registration import build_pyramids, register
 from cardiacmotion.cine.settings import TrackingSettings
 from cardiacmotion.cine.track import PlaneTrack
@@ -15,7 +15,7 @@ from cardiacmotion.study import curves
 
 def track_plane(window: Window, settings: TrackingSettings) -> PlaneTrack:
     contour, frame, closed = window.contour, window.frame, window.contour.short_axis
-    images = _normalised(window, settings)
+    images = normalised(window, settings)
     pyramids = build_pyramids(images, settings.registration)
     periodic = contour.plane.covers_beat if contour.plane.nominal_beat_ms else _last_leads_to_first(images)
     pairs = zip(pyramids, pyramids[1:] + pyramids[:1] * periodic, strict=False)
@@ -30,6 +30,8 @@ def track_plane(window: Window, settings: TrackingSettings) -> PlaneTrack:
         tracks = {surface: round_off(track, frame, settings) for surface, track in tracks.items()}
     if "endo" in tracks:
         tracks["endo"] = draw_to_edge(tracks["endo"], images, frame, settings, closed=closed)
+    if "epi" in tracks:
+        tracks["epi"] = match_profiles(tracks["epi"], images, frame, settings, closed=closed)
 
     drift_mm = window.grid.spacing_mm[0] * drift.reshape(-1, *drawn.shape[:2]).swapaxes(0, 1)
     return PlaneTrack(
@@ -42,7 +44,7 @@ def track_plane(window: Window, settings: TrackingSettings) -> PlaneTrack:
     )
 
 
-def _normalised(window: Window, settings: TrackingSettings) -> Array:
+def normalised(window: Window, settings: TrackingSettings) -> Array:
     """Muscle at 0 and blood at 1 in every frame. Blood dims in systole, which would read as contraction."""
     muscle, blood = window.levels()
     images = (window.images - muscle) / max(blood - muscle, 0.2 * abs(blood), 1e-6)

@@ -74,7 +74,7 @@ def outer_border(borders_px: dict[str, Array], *, closed: bool) -> Array:
 def _grid_round(contour: Contour, pixel_mm: float) -> Grid:
     border, normal = contour.outer_mm, contour.plane.grid.normal
     if contour.short_axis:
-        axes = axes_about(towards_apex(normal))[:2]
+        axes = -axes_about(towards_apex(normal))[1::-1]  # seen from the apex: anterior up, septum left
     else:
         down = unit(border.mean(0) - border[[0, -1]].mean(0))
         across = np.cross(down, normal)

@@ -135,11 +135,13 @@ class Reading:
 
         every, marks = np.arange(len(trust)), np.flatnonzero(p.hinge | p.apex)
         down = unit(reject(shape.landmarks.axis, p.plane_normals[marks]))
-        marked = np.where(p.hinge[marks], settings.hinge, settings.apex)
+        ways = np.concatenate([down, np.cross(down, p.plane_normals[marks])])
+        marked = np.outer([1, 2], np.where(p.hinge[marks], settings.hinge, settings.apex)).ravel()
+        marks = np.tile(marks, 2)
         parts = [
             (every, self.seen, normals, normals * dot(p.offsets_mm, home_normals)[:, None], across, trust),
             (every, kept, unit(sideways), p.offsets_mm, sliding, trust),
-            (marks, home[marks], down, p.offsets_mm[marks], marked, p.weights[self.phase, marks]),
+            (marks, home[marks], ways, p.offsets_mm[marks], marked, p.weights[self.phase, marks]),
         ]
         measured = [self._measure(modes, weights, *part, robust=robust) for part in parts]
         return measured[0][0] + measured[1][0] + measured[2][0], np.where(trust > 0.5, measured[0][1], np.nan)

@@ -35,7 +35,9 @@ def motion_modes(shape: Shape, prior: MotionPrior) -> Array:
     def add(direction: Array, orders: tuple[int, int], deviation: Callable[[int, int], float]) -> None:
         for m, wave in _waves(orders[0]):
             for n in range(orders[1] + 1):
-                modes.append(deviation(m, n) * direction * wave * np.cos(n * np.pi * along * 0.85) * tapered ** min(m, 1))
+                modes.append(
+                    deviation(m, n) * direction * wave * np.cos(n * np.pi * along * 0.85) * tapered ** min(m, 1)
+                )
 
     def falling(first: float, second: float, width: float) -> Callable[[int, int], float]:
         return lambda m, n: first if m == n == 0 else second / (1 + (m * m + n * n) / width**2) ** 1.5

@@ -36,17 +36,15 @@ class WallMotion:
     """(phases, tracked points)."""
 
 
-def fuse_wall(
-    points: Points, shape: Shape, frame: int, radius_mm: float, settings: FusionSettings, *, material: bool = False
-) -> WallMotion:
-    """With `material`, the points are taken as material points that were measured in all directions."""
+def fuse_wall(points: Points, shape: Shape, frame: int, radius_mm: float, settings: FusionSettings) -> WallMotion:
     modes = motion_modes(shape, settings.prior)
     unseen = np.zeros(shape.lattices_mm.shape[:-1])
-    if points.short_axis.all():  # nothing shows motion through the slices: it stays zero, with its full variance
+    one_way = all(contour.short_axis for contour in shape.shifts_mm)
+    if one_way:  # nothing shows motion through the slices: it stays zero, with its full variance
         normal = points.plane_normals[0]
         through = np.einsum("...cm,c->...m", modes, normal)
         modes, unseen = modes - normal[:, None] * through[..., None, :], (through**2).sum(-1)
-    keeps_volume = len(shape.surfaces) == 2 and not points.short_axis.all() and not material
+    keeps_volume = len(shape.surfaces) == 2 and not one_way and not settings.literal
     wall = WallVolume(shape.lattices_mm, modes) if keeps_volume else None
     flat = modes.reshape(-1, modes.shape[-1])
     moved_mm = length(points.positions_mm - points.positions_mm[frame])[:, points.places.surface == 0]
@@ -62,7 +60,7 @@ def fuse_wall(
                 seen = mesh.slide_nearer(lattices, seen, points.positions_mm[phase], 3)
             reading = Reading(points, phase, amplitude_mm, lattices, seen)
             measured, gaps_mm = reading.information(modes, weights, shape, settings.evidence, robust=iteration > 1)
-            if material:
+            if settings.literal:
                 measured = _material_information(points, modes, frame, phase, 0.3 * amplitude_mm)
             fused = prior + measured
             if wall:
@@ -79,6 +77,7 @@ def fuse_wall(
 
 
 def _material_information(points: Points, modes: Array, frame: int, phase: int, deviation_mm: float) -> Information:
+    """The points as the paper takes them: material points that were measured in all directions."""
     count = len(points.plane)
     thrice = points.places[np.repeat(np.arange(count), 3)]
     moved = points.positions_mm[phase] - points.positions_mm[frame]

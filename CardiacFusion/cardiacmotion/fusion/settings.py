@@ -14,7 +14,7 @@ class SmootherSettings:
     jitter: float = 0.005
     """Frame-to-frame noise of a tracked point within its plane."""
     q_mean: float = 0.2
-    q_velocity: float = 8.0
+    q_velocity: float = 5.0
     """A beat is far from one sinusoid; less noise than this flattens end-systole."""
     q_omega: float = 1.0
 
@@ -24,16 +24,17 @@ class EvidenceSettings:
     """Standard deviations of tracked points, in amplitudes. Neighbours err together, so these exceed the
     error of one point."""
 
-    across_endo: float = 0.25
-    across_epi: float = 0.3
-    """An edge fixes the motion across it; the epicardium's is the weaker edge."""
-    round_wall: float = 0.6
+    across_endo: float = 0.35
+    across_epi: float = 0.2
+    """An edge fixes the motion across it. Trabeculae merge with the endocardium, which makes it the less sure."""
+    round_wall: float = 0.9
     """Turning shows only in papillary muscles, trabeculae and the right ventricle's insertions."""
-    along_wall: float = 2.5
+    along_wall: float = 4.0
     """The wall slides along itself in the long-axis views, which registration barely sees."""
     hinge: float = 0.13
     apex: float = 0.2
-    wall_volume: float = 0.08
+    """Both along the axis; twice as much across it."""
+    wall_volume: float = 0.1
     """Relative change of the volume of each of 18 patches of wall, at the largest amplitude."""
 
 
@@ -41,7 +42,7 @@ class EvidenceSettings:
 class MotionPrior:
     """Standard deviations of the broadest mode of each kind of motion, in amplitudes. All means are zero."""
 
-    translation: float = 0.25
+    translation: float = 0.2
     contraction: float = 0.8
     thickening: float = 0.2
     rotation: float = 0.3
@@ -57,3 +58,7 @@ class FusionSettings:
     prior: MotionPrior = MotionPrior()
     iterations: int = 4
     """Times that each slice is asked again which tissue it sees."""
+    align: bool = True
+    """Correct the shifts of the heart between breath-holds."""
+    literal: bool = False
+    """For comparison only: the paper's R = rI, and its pairing of short- with long-axis tracks."""

@@ -116,7 +116,7 @@ def _mode_deviations() -> Array:
 
 
 def _design(polar: Array, azimuth: Array) -> Array:
-    m, phase, n = (order[::_ALONG] for order in _orders())
+    m, phase, _ = (order[::_ALONG] for order in _orders())
     around = np.cos(m * azimuth[..., None] - phase) * np.sin(polar)[..., None] ** np.minimum(m, 2)
     along = np.cos(np.arange(_ALONG) * (np.pi / _LAST_POLAR_ANGLE) * polar[..., None])
     return (around[..., :, None] * along[..., None, :]).reshape(*polar.shape, -1)

@@ -54,7 +54,7 @@ class Scan:
         return self.heart.labels(plane.grid.pixel_centres_mm() - self.shifts_mm[index], phase)
 
 
-def scan(heart: Heart, protocol: Protocol = Protocol(), seed: int = 0) -> Scan:  # noqa: B008 (it is frozen)
+def scan(heart: Heart, protocol: Protocol = Protocol(), seed: int = 0) -> Scan:
     rng = np.random.default_rng([seed, 1])
     planned = _plan(heart, protocol, rng)
     shifts = rng.normal(0, heart.scale * protocol.shift_mm / np.sqrt(3), (len(planned), 3))

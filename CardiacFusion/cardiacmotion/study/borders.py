@@ -9,7 +9,8 @@ from cardiacmotion.study.geometry import Grid, axes_about, towards_apex
 
 POINTS = 64
 _DENSE = 400
-_SMOOTHING_PX = 2.0
+_SMOOTHING_PX = 2.5
+_CORNER_PX = 3.0
 
 
 def closed_border(mask: Array, grid: Grid) -> Array:
@@ -31,10 +32,7 @@ def open_borders(cavity: Array, wall: Array, grid: Grid) -> dict[str, Array]:
     opening = _longest_run(~lined)
     if not 0.04 < len(opening) / _DENSE < 0.35:
         opening = _flat_end(ring)
-    else:  # the dilated wall covers the first pixel of the opening at each end
-        extra = round(_DENSE / float(curves.arc_length(ring)))
-        opening = np.arange(opening[0] - extra, opening[0] + len(opening) + extra) % _DENSE
-    borders = {"endo": _without(ring, opening)}
+    borders = {"endo": _to_hinges(_without(ring, opening), ring[opening])}
     if wall.any():
         borders["epi"] = _open_epicardium(_dense_outline(cavity | wall), borders["endo"])
     hinges = grid.to_patient(borders["endo"][[0, -1]])
@@ -70,6 +68,21 @@ def _without(ring: Array, opening: Array) -> Array:
     return np.roll(ring, -opening[-1], axis=0)[: len(ring) - len(opening) + 2]
 
 
+def _to_hinges(line: Array, opening: Array) -> Array:
+    """Pixels round the corners at the hinges. Carry both ends straight on to the line of the opening."""
+    per_px = len(line) / float(curves.arc_length(line))
+    near, far = round(_CORNER_PX * per_px), round(2 * _CORNER_PX * per_px)
+    middle = opening[len(opening) // 6 : -len(opening) // 6]
+    normal = np.linalg.svd(middle - middle.mean(0), full_matrices=False)[2][1]
+    hinges = []
+    for end in (line, line[::-1]):
+        way = unit(end[near] - end[far])
+        reach = (middle.mean(0) - end[near]) @ normal / (way @ normal + 1e-9)
+        corner = end[near] + reach * way
+        hinges.append(corner if length(corner - end[0]) < _CORNER_PX and reach > 0 else end[0])
+    return np.vstack([hinges[0], line[near:-near], hinges[1]])
+
+
 def _flat_end(ring: Array) -> Array:
     """The base of a cavity that no wall marks: the longest straight stretch that faces along the ventricle."""
     centred = ring - ring.mean(0)
@@ -78,7 +91,7 @@ def _flat_end(ring: Array) -> Array:
     normals = curves.outward_normals(rounded, closed=True)
     tolerance = max(1.0, 0.08 * np.sqrt(spread[0]))
     runs = [
-        _longest_run((np.abs((ring - rounded[i]) @ normals[i]) < tolerance) & (normals @ normals[i] > 0.5))
+        _longest_run((np.abs((ring - rounded[i]) @ normals[i]) < tolerance) & (normals @ normals[i] > 0.7))
         for i in np.flatnonzero(np.abs(normals @ axes[:, 1]) > 0.75)
     ]
     return max(runs, key=len)

@@ -16,6 +16,7 @@ from cardiacmotion.study.plane import Plane
 from cardiacmotion.study.tissues import Masks, cavity_and_wall
 
 _MIN_PIXELS = 5
+_MOST_OBLIQUE = np.sin(np.radians(35.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,10 @@ def read_contours(files: Iterable[Path | str], planes: Sequence[Plane]) -> tuple
         masks, notes = lay_on_planes(read_label_map(file), cine)
         warnings += notes
         for plane, labels in masks.items():
-            drawn.setdefault(plane, {}).update(labels)
+            earlier = drawn.setdefault(plane, {})
+            if len(earlier) > 1 and len(labels) > 1:
+                raise InputError(f"{plane.name} is outlined in both {min(earlier)[0]} and {file}; give only one.")
+            earlier.update(labels)
     # Slices from the same files share their labels, so that a clear slice settles an unclear one.
     groups: dict[tuple[object, ...], list[Plane]] = {}
     for plane in filter(drawn.__contains__, cine):
@@ -73,7 +77,19 @@ def read_contours(files: Iterable[Path | str], planes: Sequence[Plane]) -> tuple
                 found[plane] = Contour(plane, borders)
     if not any("endo" in contour.borders_mm for contour in found.values()):
         raise InputError("The contours hold no left-ventricular cavity.")
+    _check_directions(list(found))
     return [found[plane] for plane in cine if plane in found], warnings
+
+
+def _check_directions(planes: list[Plane]) -> None:
+    """Whatever is not short axis is taken for a long-axis view, so it must run along the ventricle."""
+    across = [plane.grid.normal for plane in planes if plane.view == "sa"]
+    for plane in planes:
+        if across and plane.view == "other" and abs(plane.grid.normal @ across[0]) > _MOST_OBLIQUE:
+            raise InputError(
+                f"Series {plane.series} is outlined, but is neither parallel to the short-axis stack "
+                "nor a long-axis view; leave its contour out."
+            )
 
 
 def _cropped(grid: Grid, masks: Masks) -> tuple[Grid, Masks]:

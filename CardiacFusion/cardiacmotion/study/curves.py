@@ -34,7 +34,7 @@ def resample(points: Array, count: int, *, closed: bool) -> Array:
 
 def smooth(points: Array, sigma: float, *, closed: bool) -> Array:
     """Smooth along a polyline over `sigma` points without shrinking it. Open ends stay where they are."""
-    pad = 0 if closed else min(len(points) - 1, int(6 * sigma) + 1)
+    pad = 0 if closed else min(len(points) - 1, int(8 * sigma) + 2)
     padded = np.pad(points, ((pad, pad), (0, 0)), mode="reflect", reflect_type="odd")
     once = ndimage.gaussian_filter1d(padded, sigma, axis=0, mode="wrap")
     restored = 2 * once - ndimage.gaussian_filter1d(once, sigma, axis=0, mode="wrap")

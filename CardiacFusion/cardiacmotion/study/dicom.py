@@ -20,8 +20,8 @@ def read_dicom(files: Iterable[Path]) -> Study:
     for path in files:
         try:
             if header := read_header(path):
-                # A copy repeats all three. Anonymisers may give different images one UID.
-                headers[header.uid, header.trigger_ms, *header.grid.origin_mm] = header
+                # A copy repeats all of these. Anonymisers may give different images one UID.
+                headers[header.uid, header.order, header.trigger_ms, *header.grid.origin_mm] = header
         except MultiFrameError as error:
             multi_frame.append(error)
     if multi_frame and not headers:

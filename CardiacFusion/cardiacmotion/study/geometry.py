@@ -48,7 +48,7 @@ class Grid:
 
     def pixel_centres_mm(self) -> Array:
         """(rows, columns, 3)."""
-        return self.to_patient(np.stack(np.indices(self.shape)[::-1], axis=-1))
+        return self.to_patient(np.moveaxis(np.indices(self.shape)[::-1], 0, -1))
 
 
 def are_parallel(normal: Array, other: Array) -> bool:

@@ -67,9 +67,7 @@ def read_label_map(path: Path) -> LabelMap:
     return LabelMap(path, np.moveaxis(voxels, -1, 0), np.array(image.GetOrigin()[:3]), steps)
 
 
-def lay_on_planes(
-    label_map: LabelMap, planes: Sequence[Plane]
-) -> tuple[dict[Plane, dict[Label, Array]], list[str]]:
+def lay_on_planes(label_map: LabelMap, planes: Sequence[Plane]) -> tuple[dict[Plane, dict[Label, Array]], list[str]]:
     """The mask of each label on the pixels of each plane that it was drawn on, and warnings.
 
     A plane takes the nearest parallel slice of the map. Of two planes that take the same slice, the

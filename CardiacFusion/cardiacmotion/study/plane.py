@@ -36,18 +36,23 @@ class Plane:
 
     @property
     def _step_ms(self) -> float:
-        return float(self.times_ms[-1] - self.times_ms[0]) / (self.frames - 1)
+        gaps_ms = np.diff(self.times_ms)  # a gap counts for more than one step where frames are missing
+        return float(gaps_ms.sum() / np.maximum(np.rint(gaps_ms / np.median(gaps_ms)), 1).sum())
+
+    @property
+    def _span_ms(self) -> float:
+        return float(np.ptp(self.times_ms)) + self._step_ms
 
     @property
     def covers_beat(self) -> bool:
         """Whether the last frame leads on to the first, which prospective gating does not give."""
-        return (self.nominal_beat_ms or 0.0) < (self.frames + 0.75) * self._step_ms
+        return (self.nominal_beat_ms or 0.0) < self._span_ms + 0.75 * self._step_ms
 
     @property
     def beat_ms(self) -> float:
         """Length of the beat. The frames of a whole beat give it more exactly than the header."""
         if self.covers_beat or self.nominal_beat_ms is None:
-            return self.frames * self._step_ms
+            return self._span_ms
         return self.nominal_beat_ms
 
     @property
@@ -58,6 +63,10 @@ class Plane:
     def frame_at(self, phase: float) -> int:
         """The frame nearest to a phase, round the cycle."""
         return int(np.argmin(np.abs((self.phases - phase + 0.5) % 1.0 - 0.5)))
+
+    def at_phases(self, values: Array, phases: Array) -> Array:
+        """One value a frame, interpolated round the cycle to other phases."""
+        return np.interp(phases, self.phases, values, period=1.0)
 
 
 @dataclass(frozen=True)

@@ -43,9 +43,9 @@ class Stack:
         areas = [curves.area(c.borders_mm["endo"]) if "endo" in c.borders_mm else 0.0 for c in self.contours]
         return bool(areas[-1] < _APICAL_AREA * max(areas))
 
-    def slabs_mm(self, chosen: Array) -> Array:
-        """The length of ventricle that each of the `chosen` slices (a mask) stands for."""
-        depths_mm = self.depths_mm[chosen]
-        return np.diff(np.convolve(np.pad(depths_mm, 1, "edge"), [0.5, 0.5], "valid")) + self.spacing_mm / 2 * (
-            np.bincount([0, len(depths_mm) - 1])
-        )
+    @property
+    def slabs_mm(self) -> Array:
+        """The length of ventricle that each slice stands for: half-way to each neighbour."""
+        ends_mm = self.depths_mm[[0, -1]] + [-self.spacing_mm, self.spacing_mm]
+        padded_mm = np.concatenate([ends_mm[:1], self.depths_mm, ends_mm[1:]])
+        return (padded_mm[2:] - padded_mm[:-2]) / 2

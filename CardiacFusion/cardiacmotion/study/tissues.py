@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import ConvexHull, Delaunay
+from scipy.spatial import ConvexHull
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.study.curves import outline
+from cardiacmotion.study.curves import fill, outline
 from cardiacmotion.study.labelmaps import Label
 
 Masks = dict[Label, Array]
@@ -40,9 +40,7 @@ def cavity_and_wall(slices: Sequence[Masks], *, short_axis: bool) -> list[tuple[
     return tissues
 
 
-def _roles(
-    labels: list[Label], slices: Sequence[Masks], *, short_axis: bool
-) -> tuple[Label | None, Label | None]:
+def _roles(labels: list[Label], slices: Sequence[Masks], *, short_axis: bool) -> tuple[Label | None, Label | None]:
     lined = {pair: _lining(*pair, slices) for pair in permutations(labels, 2)}
     area = {label: sum(int(masks[label].sum()) for masks in slices if label in masks) for label in labels}
     solidity = {label: _solidity(label, slices) for label in labels}
@@ -62,8 +60,7 @@ def _roles(
         return first, None
     files = ", ".join(sorted({Path(file).name for file, _, _ in labels}))
     raise InputError(
-        f"The left ventricle cannot be told from the other labels in {files}; "
-        "keep only its cavity and its myocardium."
+        f"The left ventricle cannot be told from the other labels in {files}; keep only its cavity and its myocardium."
     )
 
 
@@ -96,8 +93,8 @@ def _corners(mask: Array) -> Array:
 
 
 def _hull(mask: Array) -> Array:
-    pixels = np.stack(np.indices(mask.shape)[::-1], axis=-1)
-    return Delaunay(outline(mask)).find_simplex(pixels) >= 0
+    points = outline(mask)
+    return fill(points[ConvexHull(points).vertices], mask.shape)
 
 
 def _largest_part(mask: Array) -> Array:

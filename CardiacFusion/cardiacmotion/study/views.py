@@ -70,7 +70,7 @@ def _short_axis_stack(planes: list[Plane]) -> list[Plane]:
     def score(stack: list[Plane]) -> float:
         normal = stack[0].grid.normal
         slices = len({round(float(plane.grid.origin_mm @ normal), 1) for plane in stack})
-        facing = abs(normal @ TYPICAL_AXIS)
+        facing = abs(float(normal @ TYPICAL_AXIS))
         return (0.1 + facing**2) * min(slices, 6) if slices >= 3 or facing > 0.7 else 0.0
 
     best = max(stacks, key=score)
@@ -97,7 +97,7 @@ def _through_one_line(planes: list[Plane], axis: Array, around: list[Plane]) -> 
         point = np.linalg.solve(normals, [normals[0] @ a.grid.origin_mm, normals[1] @ b.grid.origin_mm, axis @ middle])
         line = point + np.outer([-0.08, 0.08], direction) * field_mm
         members = [p for p in planes if np.abs(p.grid.distance_mm(line)).max() < _MAX_MISS * field_mm]
-        score = len(members) + abs(direction @ axis) - 0.2 * length(point - middle) / field_mm
+        score = len(members) + float(abs(direction @ axis) - 0.2 * length(point - middle) / field_mm)
         if score > best_score:
             best, best_score = members, score
     return best

@@ -1,0 +1,141 @@
+"""The cine pipeline: a study and one frame's contours in, the left ventricle's motion out."""
+
+import platform
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import numba
+import numpy as np
+import pydicom
+import scipy
+import SimpleITK
+
+import cardiacmotion
+from cardiacmotion.cine.checks import check_fit
+from cardiacmotion.cine.settings import TrackingSettings
+from cardiacmotion.cine.track import PlaneTrack
+from cardiacmotion.cine.tracking import track_plane
+from cardiacmotion.cine.window import PIXELS_A_RADIUS, Window, cut_window
+from cardiacmotion.compute import computing, parallel_map
+from cardiacmotion.errors import InputError
+from cardiacmotion.fusion.heart import FusedHeart, fuse_tracks
+from cardiacmotion.fusion.settings import FusionSettings
+from cardiacmotion.progress import Stages
+from cardiacmotion.results.result import CineResult, PlaneResult, Surface
+from cardiacmotion.study.contours import Contour, read_contours
+from cardiacmotion.study.plane import Plane, Study
+from cardiacmotion.study.reading import read_study
+from cardiacmotion.study.stack import MIN_SLICES
+from cardiacmotion.wall.measures import measure
+from cardiacmotion.wall.quality import doubts
+
+MAX_FRAMES, MAX_PLANES = 300, 100
+
+
+@dataclass(frozen=True)
+class CineSettings:
+    frame: int = 0
+    """The frame that the contours were drawn on, counted in the short axis."""
+    views: Literal["all", "sa", "la"] = "all"
+    tracking: TrackingSettings = field(default_factory=TrackingSettings)
+    fusion: FusionSettings = field(default_factory=FusionSettings)
+
+
+def analyse_cine(
+    study: Study | Iterable[Path | str], contour_files: Iterable[Path | str], settings: CineSettings = CineSettings()
+) -> CineResult:
+    """Track, fuse and measure. `study` is a study already read, or its folders and files.
+
+    Raises InputError, with a sentence for the user, if the input cannot give a result.
+    """
+    stage = Stages(["reading", "tracking", "fusing", "measuring"])
+    with computing():
+        with stage("reading"):
+            study = study if isinstance(study, Study) else read_study(study)
+            drawn, warnings = read_contours(contour_files, study.planes)
+            contours = _chosen(drawn, settings.views)
+            clock = _clock(drawn, settings.frame)
+            radius_mm = max(contour.radius_mm for contour in contours)
+            windows = parallel_map(lambda contour: _window(contour, clock, settings.frame, radius_mm), contours)
+            warnings += check_fit(windows)
+        with stage("tracking"):
+            tracks = parallel_map(lambda window: track_plane(window, settings.tracking), windows)
+        with stage("fusing"):
+            heart = fuse_tracks(tracks, clock.phases, settings.frame, radius_mm, settings.fusion)
+        with stage("measuring"):
+            measures, curves = measure(heart)
+    return CineResult(
+        measures=measures,
+        warnings=[*study.warnings, *warnings, *doubts(heart, measures)],
+        settings=asdict(settings),
+        versions=_versions(),
+        seconds=stage.seconds,
+        times_ms=clock.times_ms,
+        curves=curves,
+        surfaces=_surfaces(heart, clock.beat_ms),
+        planes=[_plane_result(window, track, heart) for window, track in zip(windows, tracks, strict=True)],
+    )
+
+
+def _chosen(contours: Sequence[Contour], views: str) -> list[Contour]:
+    chosen = [contour for contour in contours if views == "all" or contour.short_axis == (views == "sa")]
+    if not any("endo" in contour.borders_mm for contour in chosen):
+        raise InputError(
+            f"--views {views} needs {'short' if views == 'sa' else 'long'}-axis contours, and there are none."
+        )
+    if all(contour.short_axis for contour in chosen) and len(chosen) < MIN_SLICES:
+        raise InputError(
+            f"A ventricle needs contours on {MIN_SLICES} short-axis slices or on a long-axis view, "
+            f"and there are {len(chosen)} slices."
+        )
+    if len(chosen) > MAX_PLANES or max(contour.plane.frames for contour in chosen) > MAX_FRAMES:
+        raise InputError(f"The study is past the limit of {MAX_PLANES} contoured planes of {MAX_FRAMES} frames.")
+    return chosen
+
+
+def _clock(contours: Sequence[Contour], frame: int) -> Plane:
+    """The plane whose frames the 3D results take: of the usual short-axis slices, the one of median beat."""
+    planes = [contour.plane for contour in contours if contour.short_axis] or [c.plane for c in contours]
+    counts = [plane.frames for plane in planes]
+    frames = max(counts, key=lambda count: (counts.count(count), count))
+    usual = sorted((plane for plane in planes if plane.frames == frames), key=lambda plane: plane.beat_ms)
+    if not 0 <= frame < frames:
+        raise InputError(f"--frame {frame} is not among the study's frames, 0 to {frames - 1}.")
+    return usual[len(usual) // 2]
+
+
+def _window(contour: Contour, clock: Plane, frame: int, radius_mm: float) -> Window:
+    plane = contour.plane
+    own_frame = frame if plane.frames == clock.frames else plane.frame_at(clock.phases[frame])
+    return cut_window(contour, own_frame, radius_mm / PIXELS_A_RADIUS)
+
+
+def _surfaces(heart: FusedHeart, beat_ms: float) -> dict[str, Surface]:
+    motion = heart.motion
+    fields = motion.positions_mm, motion.velocities * 1000 / beat_ms, motion.sd_mm
+    return {
+        name: Surface.from_lattices(*(values[:, index] for values in fields))
+        for index, name in enumerate(heart.shape.surfaces)
+    }
+
+
+def _plane_result(window: Window, track: PlaneTrack, heart: FusedHeart) -> PlaneResult:
+    contour, (_, blood) = track.contour, window.levels()
+    return PlaneResult(
+        name=contour.plane.name,
+        series=contour.plane.series,
+        view=contour.plane.view,
+        times_ms=contour.plane.times_ms,
+        shift_mm=heart.shape.shifts_mm[contour],
+        grid=window.grid,
+        images=np.clip(255 * window.images / (1.25 * max(blood, 1e-9)), 0, 255).astype(np.uint8),
+        borders_mm=track.borders_mm,
+        in_ventricle=heart.presence[contour] >= 0.5,
+    )
+
+
+def _versions() -> dict[str, str]:
+    packages = cardiacmotion, numba, np, pydicom, scipy, SimpleITK
+    return {"python": platform.python_version()} | {package.__name__: package.__version__ for package in packages}

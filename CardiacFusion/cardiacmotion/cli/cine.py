@@ -1,0 +1,18 @@
+"""`cardiacmotion cine`."""
+
+from argparse import Namespace
+
+from cardiacmotion.analysis import CineSettings, analyse_cine
+from cardiacmotion.cli.messages import log, tell_measures
+from cardiacmotion.fusion.settings import FusionSettings
+from cardiacmotion.results.folder import is_result, write_result
+from cardiacmotion.results.staging import check_target
+
+
+def run(options: Namespace) -> None:
+    check_target(options.output, is_result, overwrite=options.overwrite)
+    fusion = FusionSettings(align=not options.no_align, literal=options.literal)
+    result = analyse_cine(options.inputs, options.contours, CineSettings(options.frame, options.views, fusion=fusion))
+    write_result(result, options.output, overwrite=options.overwrite)
+    tell_measures(result)
+    log.info("The result is in %s", options.output)

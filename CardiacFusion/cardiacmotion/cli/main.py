@@ -1,0 +1,80 @@
+"""The command line. A command imports what it needs when it runs, so that each starts quickly."""
+
+import argparse
+import importlib
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from cardiacmotion import __version__
+from cardiacmotion.errors import InputError
+
+ERROR_PREFIX = "Error: "
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{ERROR_PREFIX}{message}; see `{self.prog} --help`.\n")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="cardiacmotion", description="3D motion of the left ventricle from cine MRI. For research.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, module: str, text: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=text, description=text)
+        added.set_defaults(module=module)
+        return added
+
+    demo = command("demo", "demo", "make a synthetic study, analyse it and write its report")
+    demo.add_argument("--seed", type=_whole_number, default=0, help="which synthetic heart (default: 0)")
+
+    listing = command("list", "listing", "show the planes of a study")
+    listing.add_argument("--json", action="store_true", help="print JSON instead of a table")
+
+    cine = command("cine", "cine", "track, fuse and measure a cine study")
+    cine.add_argument("--contours", nargs="+", type=Path, required=True, metavar="FILE", help="label maps of one frame")
+    cine.add_argument("--frame", type=int, default=0, metavar="N", help="the frame they were drawn on (default: 0)")
+    cine.add_argument("--views", choices=["all", "sa", "la"], default="all", help="use both axes (default), or one")
+    cine.add_argument("--no-align", action="store_true", help="do not correct shifts between breath-holds")
+    cine.add_argument("--literal", action="store_true", help="fuse with the paper's R = rI, for comparison only")
+
+    report = command("report", "report", "write report.html into a result folder")
+    report.add_argument("folder", type=Path, metavar="OUT", help="a result folder")
+
+    for reading in (listing, cine):
+        reading.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a DICOM folder, or files")
+    for writing in (demo, cine):
+        writing.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="a new folder")
+        writing.add_argument("--overwrite", action="store_true", help="replace an earlier result in OUT")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = build_parser().parse_args(arguments)
+    log, handler = logging.getLogger("cardiacmotion"), logging.StreamHandler(sys.stderr)
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        importlib.import_module(f"cardiacmotion.cli.{options.module}").run(options)
+    except InputError as error:
+        log.error("%s%s", ERROR_PREFIX, error)
+        return 1
+    except OSError as error:
+        log.error("%s%s%s.", ERROR_PREFIX, error.strerror or error, f": {error.filename}" if error.filename else "")
+        return 1
+    except KeyboardInterrupt:
+        log.error("Stopped.")
+        return 130
+    finally:
+        log.removeHandler(handler)
+    return 0
+
+
+def _whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 up")
+    return int(text)

@@ -1,0 +1,1 @@
+"""The result folder, and the figures and report made from it."""

@@ -1,0 +1,104 @@
+"""A cine result in memory. Positions are patient LPS millimetres; frames count from zero."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cardiacmotion.arrays import Array, length
+from cardiacmotion.study.geometry import Grid
+
+
+class Measure(NamedTuple):
+    label: str
+    unit: str
+    definition: str
+
+    def show(self, value: float | None) -> str:
+        """The value with its unit, to three digits or one decimal."""
+        if value is None:
+            return "not measured"
+        return f"{value:.3g} {self.unit}" if abs(value) < 10 else f"{value:.1f} {self.unit}"
+
+
+_STRAIN = "Peak engineering strain, (L - L0) / L0 from end-diastole,"
+MEASURES = {
+    "edv_ml": Measure("End-diastolic volume", "ml", "Within the endocardium, at its fullest."),
+    "esv_ml": Measure("End-systolic volume", "ml", "Within the endocardium, at its emptiest."),
+    "ef_percent": Measure("Ejection fraction", "%", "The share of the end-diastolic volume that is ejected."),
+    "mass_g": Measure("Myocardial mass", "g", "At end-diastole, at 1.05 g/ml."),
+    "mapse_mm": Measure("MAPSE", "mm", "Peak descent of the mitral ring along the axis, averaged round the ring."),
+    "gls_percent": Measure("Global longitudinal strain", "%", f"{_STRAIN} of the mid-wall."),
+    "gcs_percent": Measure("Global circumferential strain", "%", f"{_STRAIN} of the mid-wall."),
+    "grs_percent": Measure("Global radial strain", "%", f"{_STRAIN} of the whole wall's thickness."),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Material points, as (frames, points, ...): rings of `meridians` points from the base down, then the apex."""
+
+    positions_mm: Array
+    velocities_mm_s: Array
+    sd_mm: Array
+    meridians: int
+
+    @classmethod
+    def from_lattices(cls, positions_mm: Array, velocities_mm_s: Array, sd_mm: Array) -> "Surface":
+        """From (frames, rings, meridians, ...) arrays whose ring 0 is the apex."""
+        frames, rings, meridians = sd_mm.shape
+
+        def listed(field: Array) -> Array:
+            return field[:, ::-1].reshape(frames, -1, *field.shape[3:])[:, : (rings - 1) * meridians + 1]
+
+        return cls(listed(positions_mm), listed(velocities_mm_s), listed(sd_mm), meridians)
+
+    @property
+    def triangles(self) -> Array:
+        """(n, 3) point indices, anticlockwise seen from outside. The base is open."""
+        apex = self.positions_mm.shape[1] - 1
+        here = np.arange(apex).reshape(-1, self.meridians)
+        beside = np.roll(here, -1, axis=1)
+        below, below_beside = (np.minimum(index + self.meridians, apex) for index in (here, beside))
+        upper, lower = np.stack([here, below, beside], -1), np.stack([beside, below, below_beside], -1)[:-1]
+        return np.concatenate([upper, lower]).reshape(-1, 3)
+
+    def scalars(self, reference: int) -> dict[str, Array]:
+        """What a surface is coloured by, each (frames, points). Displacement is from the frame `reference`."""
+        return {
+            "displacement_mm": length(self.positions_mm - self.positions_mm[reference]),
+            "speed_mm_s": length(self.velocities_mm_s),
+            "sd_mm": self.sd_mm,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class PlaneResult:
+    """One tracked plane at its own frames, in its own coordinates. Add `shift_mm` to reach those of the surfaces."""
+
+    name: str
+    series: int | None
+    view: str
+    times_ms: Array
+    shift_mm: Array
+    grid: Grid
+    images: Array
+    """uint8 (frames, rows, columns) on `grid`: the heart alone, for checking the tracking."""
+    borders_mm: dict[str, Array]
+    """Surface to (frames, points, 3)."""
+    in_ventricle: Array
+    """(frames,): false where the base has descended past the slice."""
+
+
+@dataclass(frozen=True, eq=False)
+class CineResult:
+    measures: dict[str, Any]
+    """The keys of MEASURES, None where the input cannot give one; `end_diastole_frame`; `end_systole_frame`."""
+    warnings: list[str]
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    seconds: dict[str, float]
+    times_ms: Array
+    curves: dict[str, Array]
+    surfaces: dict[str, Surface]
+    planes: list[PlaneResult]

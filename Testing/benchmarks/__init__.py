@@ -1,0 +1,1 @@
+"""Benchmarks. They print the tables of docs/benchmarks.md, and are not tests."""

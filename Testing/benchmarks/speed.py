@@ -1,0 +1,58 @@
+"""Time and memory of the whole command, beside the time of demons' registration alone. Needs a Unix system."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import demons
+from benchmarks.table import print_table
+from cardiacmotion.phantom.scan import Protocol
+from cardiacmotion.study.contours import read_contours
+from cardiacmotion.study.reading import read_study
+from support.synthetic import Written
+
+SIZES = {
+    "6 + 1 planes, 15 frames, 128 x 128": Protocol(6, ("4ch",), 15, shape=(128, 128)),
+    "10 + 3 planes, 25 frames, 208 x 256": Protocol(),
+    "20 + 3 planes, 50 frames, 416 x 512": Protocol(20, frames=50, shape=(416, 512), pixel_mm=0.7, thickness_mm=5),
+}
+# A process starts with its parent's peak memory, so the command is started by one that has next to none.
+MEASURED = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def command(study, output, environment=None):
+    """Seconds, peak megabytes and the seconds of the stages."""
+    arguments = ["cine", study.dicom, "--contours", *study.contours, "-o", output, "--overwrite"]
+    line = [sys.executable, "-c", MEASURED, sys.executable, "-m", "cardiacmotion", *arguments]
+    start = time.perf_counter()
+    peak = int(subprocess.check_output(line, env=environment, stderr=subprocess.DEVNULL))
+    seconds = time.perf_counter() - start
+    stages = json.loads((output / "summary.json").read_text())["seconds"]
+    return seconds, peak / (1024**2 if sys.platform == "darwin" else 1024), *stages.values()
+
+
+def run():
+    rows = []
+    for name, protocol in SIZES.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            study, output = Written.make(Path(scratch), 200, base=protocol), Path(scratch) / "out"
+            if protocol == Protocol():
+                first = command(study, output, os.environ | {"NUMBA_CACHE_DIR": f"{scratch}/cache"})
+            seconds, peak, reading, tracking, fusing, _, writing = np.median(
+                [command(study, output) for _ in range(5)], 0
+            )
+            contours = read_contours(study.contours, read_study([study.dicom]).planes)[0]
+            peer = sum(demons.carry(contour, 0, -1)[1] * protocol.frames for contour in contours)
+            rows.append([name, seconds, f"{peak:.0f}", reading, tracking, fusing, writing, peer])
+    stages = ["Reading, s", "Tracking, s", "Fusing, s", "Writing, s"]
+    print_table(["Study", "Whole command, s", "Peak, MB", *stages, "Demons alone, s"], rows)
+    print(f"The first run, which compiles: {first[0]:.0f} s and {first[1]:.0f} MB.")

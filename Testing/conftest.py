@@ -1,0 +1,24 @@
+import pytest
+from hypothesis import settings
+
+from support.real_studies import DATA
+from support.synthetic import Written
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("real_data") and not DATA.is_dir():
+        pytest.skip("the real studies are absent; set CARDIACMOTION_DATA to their folder")
+
+
+@pytest.fixture(scope="session")
+def synthetic(tmp_path_factory):
+    """A small synthetic study. Tests must not change it."""
+    return Written.make(tmp_path_factory.mktemp("synthetic"), seed=11)
+
+
+@pytest.fixture(scope="session")
+def result(synthetic):
+    return synthetic.analyse()
