@@ -25,13 +25,13 @@ from cardiacmotion.fusion.settings import FusionSettings
 from cardiacmotion.progress import Stages
 from cardiacmotion.results.result import CineResult, PlaneResult, Surface
 from cardiacmotion.study.contours import Contour, read_contours
-from cardiacmotion.study.plane import Plane, Study
+from cardiacmotion.study.plane import MAX_FRAMES, Plane, Study, clock_of
 from cardiacmotion.study.reading import read_study
 from cardiacmotion.study.stack import MIN_SLICES
 from cardiacmotion.wall.measures import measure
 from cardiacmotion.wall.quality import doubts
 
-MAX_FRAMES, MAX_PLANES = 300, 100
+MAX_PLANES = 100
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def analyse_cine(
             study = study if isinstance(study, Study) else read_study(study)
             drawn, warnings = read_contours(contour_files, study.planes)
             contours = _chosen(drawn, settings.views)
-            clock = _clock(drawn, settings.frame)
+            clock = clock_of([contour.plane for contour in drawn])
             radius_mm = max(contour.radius_mm for contour in contours)
             windows = parallel_map(lambda contour: _window(contour, clock, settings.frame, radius_mm), contours)
             warnings += check_fit(windows)
@@ -72,9 +72,9 @@ def analyse_cine(
         settings=asdict(settings),
         versions=_versions(),
         seconds=stage.seconds,
-        times_ms=clock.times_ms,
+        times_ms=clock.known_times_ms,
         curves=curves,
-        surfaces=_surfaces(heart, clock.beat_ms),
+        surfaces=_surfaces(heart, clock.beat_ms if clock.timed else np.nan),
         planes=[_plane_result(window, track, heart) for window, track in zip(windows, tracks, strict=True)],
     )
 
@@ -95,21 +95,10 @@ def _chosen(contours: Sequence[Contour], views: str) -> list[Contour]:
     return chosen
 
 
-def _clock(contours: Sequence[Contour], frame: int) -> Plane:
-    """The plane whose frames the 3D results take: of the usual short-axis slices, the one of median beat."""
-    planes = [contour.plane for contour in contours if contour.short_axis] or [c.plane for c in contours]
-    counts = [plane.frames for plane in planes]
-    frames = max(counts, key=lambda count: (counts.count(count), count))
-    usual = sorted((plane for plane in planes if plane.frames == frames), key=lambda plane: plane.beat_ms)
-    if not 0 <= frame < frames:
-        raise InputError(f"--frame {frame} is not among the study's frames, 0 to {frames - 1}.")
-    return usual[len(usual) // 2]
-
-
 def _window(contour: Contour, clock: Plane, frame: int, radius_mm: float) -> Window:
-    plane = contour.plane
-    own_frame = frame if plane.frames == clock.frames else plane.frame_at(clock.phases[frame])
-    return cut_window(contour, own_frame, radius_mm / PIXELS_A_RADIUS)
+    if not 0 <= frame < clock.frames:
+        raise InputError(f"--frame {frame} is not among the study's frames, 0 to {clock.frames - 1}.")
+    return cut_window(contour, contour.plane.frame_matching(clock, frame), radius_mm / PIXELS_A_RADIUS)
 
 
 def _surfaces(heart: FusedHeart, beat_ms: float) -> dict[str, Surface]:
@@ -127,7 +116,7 @@ def _plane_result(window: Window, track: PlaneTrack, heart: FusedHeart) -> Plane
         name=contour.plane.name,
         series=contour.plane.series,
         view=contour.plane.view,
-        times_ms=contour.plane.times_ms,
+        times_ms=contour.plane.known_times_ms,
         shift_mm=heart.shape.shifts_mm[contour],
         grid=window.grid,
         images=np.clip(255 * window.images / (1.25 * max(blood, 1e-9)), 0, 255).astype(np.uint8),

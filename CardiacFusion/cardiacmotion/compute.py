@@ -49,8 +49,11 @@ class _CompilationNotice(event.Listener):
         pass
 
 
+_NOTICE = _CompilationNotice()
+
+
 @contextmanager
 def computing() -> Iterator[None]:
     """Announce compilation, and keep BLAS to one thread: the matrices are small and the cores are busy."""
-    with threadpool_limits(1), event.install_listener("numba:compile", _CompilationNotice()):
+    with threadpool_limits(1), event.install_listener("numba:compile", _NOTICE):
         yield

@@ -39,10 +39,12 @@ def check_fit(windows: Sequence[Window]) -> list[str]:
         if fit < _WRONG:
             raise InputError(
                 f"The {name} contours fit frame {best} far better than frame {frame}; "
-                "give the frame that they were drawn on with --frame."
+                "give the frame that they were drawn on (--frame)."
             )
         if fit < _DOUBTFUL:
-            warnings.append(f"The {name} contours fit frame {best} better than frame {frame}; check --frame.")
+            warnings.append(
+                f"The {name} contours fit frame {best} better than frame {frame}, which they were given for."
+            )
     return warnings
 
 

@@ -9,9 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from cardiacmotion import __version__
-from cardiacmotion.errors import InputError
-
-ERROR_PREFIX = "Error: "
+from cardiacmotion.errors import ERROR_PREFIX, InputError
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,7 +28,9 @@ def build_parser() -> argparse.ArgumentParser:
         return added
 
     demo = command("demo", "demo", "make a synthetic study, analyse it and write its report")
-    demo.add_argument("--seed", type=_whole_number, default=0, help="which synthetic heart (default: 0)")
+    sample = command("sample", "sample", "make a synthetic study with its contours and its exact motion")
+    for making in (demo, sample):
+        making.add_argument("--seed", type=_whole_number, default=0, help="which synthetic heart (default: 0)")
 
     listing = command("list", "listing", "show the planes of a study")
     listing.add_argument("--json", action="store_true", help="print JSON instead of a table")
@@ -47,7 +47,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     for reading in (listing, cine):
         reading.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a DICOM folder, or files")
-    for writing in (demo, cine):
+    for writing in (demo, sample, cine):
         writing.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="a new folder")
         writing.add_argument("--overwrite", action="store_true", help="replace an earlier result in OUT")
     return parser

@@ -59,3 +59,12 @@ def write_series(plane: Plane, folder: Path, study: str = "") -> None:
 
 def _decimals(values: np.ndarray) -> list[str]:
     return [f"{value:.7f}" for value in values]
+
+
+def write_motion(scan: Scan, path: Path) -> None:
+    """Write `positions_mm`, (frames, points, 3): the exact paths of a lattice of points that fills the wall."""
+    heart, phases = scan.heart, scan.planes[0].phases
+    lattice = np.mgrid[-60:60:2.5, -60:60:2.5, -10 : heart.ventricle.length + 5 : 2.5].reshape(3, -1).T
+    points_mm = heart.to_patient(lattice)
+    in_wall = heart.labels(points_mm, phases[0]) == 2
+    np.savez(path, positions_mm=heart.follow(points_mm[in_wall], phases[0], phases).astype(np.float32))

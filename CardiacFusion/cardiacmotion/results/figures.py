@@ -21,13 +21,14 @@ _PANELS = {
 def curves_figure(result: CineResult) -> Figure:
     panels = {title: lines for title, lines in _PANELS.items() if lines.keys() & result.curves.keys()}
     figure = Figure(figsize=(10, 2.9), layout="constrained")
+    label, times = result.time_axis
     for index, (title, lines) in enumerate(panels.items()):
         axes = figure.add_subplot(1, len(_PANELS), index + 1)
         for name in filter(result.curves.__contains__, lines):
-            axes.plot(result.times_ms, result.curves[name], label=lines[name])
-        axes.axvline(result.times_ms[result.measures["end_systole_frame"]], color="0.6", lw=0.8, ls=":")
+            axes.plot(times, result.curves[name], label=lines[name])
+        axes.axvline(times[result.measures["end_systole_frame"]], color="0.6", lw=0.8, ls=":")
         axes.axhline(0, color="0.6", lw=0.8)
-        axes.set(title=title, xlabel="Time, ms")
+        axes.set(title=title, xlabel=label)
         axes.spines[["top", "right"]].set_visible(False)
         if len(lines) > 1:
             axes.legend(frameon=False, fontsize=8)

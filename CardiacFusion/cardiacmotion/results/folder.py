@@ -14,7 +14,7 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.results.meshes import write_meshes
 from cardiacmotion.results.result import MEASURES, CineResult, PlaneResult, Surface
-from cardiacmotion.results.staging import staged
+from cardiacmotion.results.staging import holds_only, staged
 from cardiacmotion.results.tables import read_table, write_table
 from cardiacmotion.study.geometry import Grid
 
@@ -30,9 +30,8 @@ _POSITION, _VELOCITY = ["x", "y", "z"], ["vx", "vy", "vz"]
 
 def is_result(folder: Path) -> bool:
     """Whether the folder holds a result and nothing else."""
-    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*"))
     marks = (folder / name for name in ("summary.json", "tracks.csv", "images.npz"))
-    return all(mark.is_file() for mark in marks) and all(map(_OUR_FILES.fullmatch, names))
+    return all(mark.is_file() for mark in marks) and holds_only(folder, _OUR_FILES)
 
 
 def write_result(result: CineResult, folder: Path | str, *, overwrite: bool = False) -> None:
@@ -114,7 +113,7 @@ def _summary(result: CineResult, writing_seconds: float) -> dict[str, Any]:
                 "slice": plane.name,
                 "series": plane.series,
                 "view": plane.view,
-                "times_ms": plane.times_ms.round(4).tolist(),
+                "times_ms": [None if np.isnan(time_ms) else time_ms for time_ms in plane.times_ms.round(4).tolist()],
                 "shift_mm": plane.shift_mm.round(4).tolist(),
                 "image_origin_mm": plane.grid.origin_mm.round(6).tolist(),
                 "image_steps_mm": plane.grid.steps_mm.round(8).tolist(),
@@ -162,7 +161,7 @@ def _read_plane(entry: dict[str, Any], contours: Array, images: Array) -> PlaneR
         name=entry["slice"],
         series=entry["series"],
         view=entry["view"],
-        times_ms=np.array(entry["times_ms"]),
+        times_ms=np.array(entry["times_ms"], float),
         shift_mm=np.array(entry["shift_mm"]),
         grid=Grid(np.array(entry["image_origin_mm"]), np.array(entry["image_steps_mm"]), images.shape[1:]),
         images=images,

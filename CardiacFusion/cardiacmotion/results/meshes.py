@@ -37,11 +37,11 @@ def write_meshes(result: CineResult, folder: Path) -> None:
         fields = surface.scalars(result.measures["end_diastole_frame"]) | {"velocity_mm_s": surface.velocities_mm_s}
         series = ET.Element("VTKFile", type="Collection", version="0.1")
         collection, triangles = ET.SubElement(series, "Collection"), surface.triangles
-        for frame, time_ms in enumerate(result.times_ms):
+        for frame, time in enumerate(result.time_axis[1]):
             at_frame = {field: values[frame] for field, values in fields.items()}
             writer.SetInputData(poly_data(surface.positions_mm[frame], triangles, at_frame))
             writer.Write()
             file = folder / f"{name}_{frame:03d}.vtp"
             file.write_text(writer.GetOutputString(), encoding="utf-8")
-            ET.SubElement(collection, "DataSet", timestep=f"{time_ms:.4f}", file=file.name)
+            ET.SubElement(collection, "DataSet", timestep=f"{time:.4f}", file=file.name)
         ET.ElementTree(series).write(folder / f"{name}.pvd", encoding="utf-8", xml_declaration=True)

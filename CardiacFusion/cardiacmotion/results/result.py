@@ -102,3 +102,13 @@ class CineResult:
     curves: dict[str, Array]
     surfaces: dict[str, Surface]
     planes: list[PlaneResult]
+
+    @property
+    def timed(self) -> bool:
+        """False where the input has no trigger times. Times and velocities are then NaN."""
+        return bool(np.isfinite(self.times_ms).all())
+
+    @property
+    def time_axis(self) -> tuple[str, Array]:
+        """The label and values to draw the curves against."""
+        return ("Time, ms", self.times_ms) if self.timed else ("Frame", np.arange(len(self.times_ms), dtype=float))

@@ -1,5 +1,6 @@
 """Write a folder whole or not at all, and never over something that is not ours."""
 
+import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
@@ -7,6 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cardiacmotion.errors import InputError
+
+
+def holds_only(folder: Path, names: re.Pattern[str]) -> bool:
+    """Whether every path within the folder, written with slashes, matches `names`."""
+    return all(names.fullmatch(path.relative_to(folder).as_posix()) for path in folder.rglob("*"))
 
 
 def check_target(folder: Path, is_ours: Callable[[Path], bool], *, overwrite: bool) -> None:

@@ -1,6 +1,5 @@
 """Polylines: outlines of masks, even resampling, smoothing, normals, areas and distances."""
 
-import contourpy
 import numpy as np
 from scipy import ndimage
 
@@ -55,6 +54,8 @@ def outward_normals(points: Array, *, closed: bool) -> Array:
 
 def outline(mask: Array) -> Array:
     """The outer border of a mask's largest part, half-way between pixels in and out: (n, 2) column, row."""
+    import contourpy  # Slicer lacks it, and uses the rest of this file
+
     lines = contourpy.contour_generator(z=np.pad(mask, 1).astype(float)).lines(0.5)
     return max((np.asarray(line)[:-1] for line in lines), key=lambda line: abs(signed_area(line))) - 1
 

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,8 @@ from pydicom.tag import Tag
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.study.geometry import Grid
-
-MAX_PIXELS_A_SIDE = 2048
+from cardiacmotion.study.images import Image
+from cardiacmotion.study.plane import MAX_PIXELS_A_SIDE
 
 _KEYWORDS = (
     "AcquisitionNumber AcquisitionTime Columns HeartRate ImageOrientationPatient ImagePositionPatient "
@@ -28,28 +29,11 @@ _KEYWORDS = (
 _TAGS = [Tag(keyword) for keyword in _KEYWORDS.split()]
 
 
-@dataclass(frozen=True, eq=False)
-class Header:
-    path: Path
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Header(Image):
     uid: str
     visit: tuple[str, str]
     """Patient ID and study date. Used to keep studies apart, and never written."""
-    series: int | None
-    image_type: tuple[str, ...]
-    description: str
-    grid: Grid
-    thickness_mm: float
-    trigger_ms: float | None
-    beat_ms: float | None
-    order: tuple[str, float, float]
-    """Sorts images as they were acquired."""
-    rescale: tuple[float, float]
-
-    def read_pixels(self) -> Array:
-        """float32 (rows, columns), rescaled."""
-        with _reading(self.path):
-            slope, intercept = self.rescale
-            return pixel_array(self.path).astype(np.float32) * slope + intercept
 
 
 class MultiFrameError(InputError):
@@ -98,7 +82,6 @@ def _header(path: Path, data: pydicom.Dataset) -> Header:
         raise InputError(f"{path} has an impossible position, orientation or pixel spacing.")
     series, rate = _number(data.get("SeriesNumber")), _number(data.get("HeartRate"))
     return Header(
-        path=path,
         uid=str(data.get("SOPInstanceUID") or path),
         visit=(str(data.get("PatientID") or ""), str(data.get("StudyDate") or "")),
         series=None if series is None else int(series),
@@ -113,5 +96,10 @@ def _header(path: Path, data: pydicom.Dataset) -> Header:
             _number(data.get("AcquisitionNumber")) or 0.0,
             _number(data.get("InstanceNumber")) or 0.0,
         ),
-        rescale=(_number(data.get("RescaleSlope")) or 1.0, _number(data.get("RescaleIntercept")) or 0.0),
+        read_pixels=partial(_pixels, path, _number(data.get("RescaleSlope")), _number(data.get("RescaleIntercept"))),
     )
+
+
+def _pixels(path: Path, slope: float | None, intercept: float | None) -> Array:
+    with _reading(path):
+        return pixel_array(path).astype(np.float32) * (slope or 1.0) + (intercept or 0.0)

@@ -27,6 +27,11 @@ class Grid:
         return np.linalg.norm(self.steps_mm, axis=1)
 
     @property
+    def field_mm(self) -> float:
+        """The longer side of the image."""
+        return float((self.spacing_mm * self.shape[::-1]).max())
+
+    @property
     def normal(self) -> Array:
         return unit(np.cross(*self.steps_mm))
 
@@ -41,6 +46,10 @@ class Grid:
     def to_pixels(self, points_mm: Array) -> Array:
         """(..., 3) patient positions, projected on the plane, to (..., 2) pixels."""
         return (points_mm - self.origin_mm) @ np.linalg.pinv(self.steps_mm)
+
+    def project(self, points_mm: Array) -> Array:
+        """The nearest places in the plane."""
+        return self.to_patient(self.to_pixels(points_mm))
 
     def distance_mm(self, points_mm: Array) -> Array:
         """Signed distance from the plane along its normal."""

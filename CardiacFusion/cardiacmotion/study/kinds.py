@@ -9,7 +9,7 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.study.plane import Kind, Plane
 
 MIN_FRAMES = 8
-_LONGEST_BEAT_MS = 3000.0
+LONGEST_BEAT_MS = 3000.0
 # The magnitude images of a flow series differ from cine only in name once private elements are gone.
 _FLOW = re.compile(r"flow|venc|through.?p|in.?plane|(?<![a-z])pc(?![a-z])", re.IGNORECASE)
 _NOT_MAGNITUDE = {"P", "PHASE", "VELOCITY", "PHASE MAP", "VELOCITY MAP", "MAG"}
@@ -20,7 +20,7 @@ _LONGEST_TAG_PERIOD_PX = 14.0
 
 def kind_of(plane: Plane, image_type: tuple[str, ...] = (), description: str = "") -> Kind:
     times = plane.times_ms
-    beats = plane.frames >= MIN_FRAMES and (np.diff(times) > 0).all() and times[-1] < _LONGEST_BEAT_MS
+    beats = plane.frames >= MIN_FRAMES and (np.diff(times) > 0).all() and times[-1] < LONGEST_BEAT_MS
     if not beats or _NOT_MAGNITUDE.intersection(image_type[2:]) or _FLOW.search(description):
         return "other"
     return "tagged" if tag_strength(plane.read_frame(0)) > _TAG_PEAK else "cine"

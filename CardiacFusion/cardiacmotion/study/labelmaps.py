@@ -11,6 +11,7 @@ from cardiacmotion.arrays import Array, length, unit
 from cardiacmotion.errors import InputError
 from cardiacmotion.study.curves import sample
 from cardiacmotion.study.geometry import Grid, are_parallel
+from cardiacmotion.study.itk_images import place_of, placed_image
 from cardiacmotion.study.plane import Plane
 
 MAX_VOXELS = 512**3
@@ -63,8 +64,7 @@ def read_label_map(path: Path) -> LabelMap:
         raise InputError(f"{path} is empty: nothing is outlined in it.")
     if values.size > MAX_LABELS:
         raise InputError(f"{path} holds {values.size} different values, so it is an image, not a label map.")
-    steps = (np.reshape(image.GetDirection(), (len(size), -1)) * image.GetSpacing()).T[:3, :3]
-    return LabelMap(path, np.moveaxis(voxels, -1, 0), np.array(image.GetOrigin()[:3]), steps)
+    return LabelMap(path, np.moveaxis(voxels, -1, 0), *place_of(image))
 
 
 def lay_on_planes(label_map: LabelMap, planes: Sequence[Plane]) -> tuple[dict[Plane, dict[Label, Array]], list[str]]:
@@ -131,9 +131,5 @@ def write_label_map(path: Path, labels: Array, planes: Sequence[Plane]) -> None:
     """Write (planes, rows, columns) labels with the geometry of evenly spaced parallel planes."""
     grid = planes[0].grid
     across = planes[1].grid.origin_mm - grid.origin_mm if planes[1:] else grid.normal * planes[0].thickness_mm
-    steps = np.vstack([grid.steps_mm, across])
-    image = SimpleITK.GetImageFromArray(labels.astype(np.uint8))
-    image.SetOrigin(grid.origin_mm.tolist())
-    image.SetSpacing(length(steps).tolist())
-    image.SetDirection(unit(steps).T.ravel().tolist())
+    image = placed_image(labels.astype(np.uint8), grid, across)
     SimpleITK.WriteImage(image, str(path), useCompression=True)

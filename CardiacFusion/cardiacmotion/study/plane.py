@@ -1,7 +1,7 @@
 """One imaging plane with its frames."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -11,6 +11,8 @@ from cardiacmotion.study.geometry import Grid
 
 Kind = Literal["cine", "tagged", "other"]
 View = Literal["sa", "2ch", "3ch", "4ch", "other"]
+
+MAX_PIXELS_A_SIDE, MAX_FRAMES = 2048, 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +31,22 @@ class Plane:
     view: View = "other"
     name: str = ""
     """Unique in the study: `sa00` is the most basal short-axis slice, `2ch` a long-axis view."""
+    timed: bool = True
+    """False where only the order of the frames is known. `times_ms` then gives their phases and nothing more."""
+    view_given: bool = False
+    """The user has named the view, so it is not told from the geometry."""
 
     @property
     def frames(self) -> int:
         return len(self.times_ms)
+
+    def read_frames(self) -> Array:
+        """float32 (frames, rows, columns)."""
+        return np.array([self.read_frame(frame) for frame in range(self.frames)])
+
+    def in_memory(self) -> "Plane":
+        """The plane with its pixels read, so that a damaged file is found now."""
+        return replace(self, read_frame=self.read_frames().__getitem__)
 
     @property
     def _step_ms(self) -> float:
@@ -56,6 +70,11 @@ class Plane:
         return self.nominal_beat_ms
 
     @property
+    def known_times_ms(self) -> Array:
+        """The trigger times, or NaN where the input does not give them."""
+        return self.times_ms if self.timed else np.full(self.frames, np.nan)
+
+    @property
     def phases(self) -> Array:
         """Each frame's time as a fraction of the beat."""
         return self.times_ms / self.beat_ms
@@ -64,9 +83,22 @@ class Plane:
         """The frame nearest to a phase, round the cycle."""
         return int(np.argmin(np.abs((self.phases - phase + 0.5) % 1.0 - 0.5)))
 
+    def frame_matching(self, other: "Plane", frame: int) -> int:
+        """The frame that goes with one of another plane's."""
+        return frame if self.frames == other.frames else self.frame_at(other.phases[frame])
+
     def at_phases(self, values: Array, phases: Array) -> Array:
         """One value a frame, interpolated round the cycle to other phases."""
         return np.interp(phases, self.phases, values, period=1.0)
+
+
+def clock_of(planes: Sequence[Plane]) -> Plane:
+    """The plane whose frames stand for all: of the usual short-axis slices, the one of median beat."""
+    planes = [plane for plane in planes if plane.view == "sa"] or planes
+    counts = [plane.frames for plane in planes]
+    frames = max(counts, key=lambda count: (counts.count(count), count))
+    usual = sorted((plane for plane in planes if plane.frames == frames), key=lambda plane: plane.beat_ms)
+    return usual[len(usual) // 2]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from cardiacmotion.errors import InputError
 from cardiacmotion.study.dicom import read_dicom
 from cardiacmotion.study.plane import Study
+from cardiacmotion.study.plane_files import SUFFIX, read_plane
 from cardiacmotion.study.views import name_views
 
 MAX_FILES = 100_000
@@ -19,10 +20,12 @@ def read_study(inputs: Iterable[Path | str]) -> Study:
     Raises InputError if they hold no images, damaged ones, or more than one study.
     """
     paths = [Path(path) for path in inputs]
-    study = read_dicom(_files(paths))
-    if not study.planes:
+    files = _files(paths)
+    study = read_dicom(file for file in files if not file.name.endswith(SUFFIX))
+    planes = [*study.planes, *(read_plane(file) for file in files if file.name.endswith(SUFFIX))]
+    if not planes:
         raise InputError(f"No DICOM images were found in {', '.join(map(str, paths))}.")
-    return replace(study, planes=name_views(study.planes))
+    return replace(study, planes=name_views(planes))
 
 
 def _files(paths: list[Path]) -> list[Path]:

@@ -1,7 +1,7 @@
 """Name the views from their geometry. Descriptions are often missing or wrong."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -27,6 +27,7 @@ def name_views(planes: Sequence[Plane]) -> tuple[Plane, ...]:
     for kind in ("cine", "tagged", "other"):
         members = sorted((plane for plane in planes if plane.kind == kind), key=_acquired)
         views = _views(members) if members and kind != "other" else {}
+        views |= {plane: plane.view for plane in members if plane.view_given}
         stack = [plane for plane in members if views.get(plane) == "sa"]
         if stack:
             axis = towards_apex(stack[0].grid.normal)
@@ -41,6 +42,18 @@ def name_views(planes: Sequence[Plane]) -> tuple[Plane, ...]:
         if seen[plane.name] > 1:
             named[i] = replace(plane, name=f"{plane.name}-{seen[plane.name]}")
     return tuple(named)
+
+
+def parallel_stacks(planes: Iterable[Plane]) -> list[list[Plane]]:
+    stacks: list[list[Plane]] = []
+    for plane in planes:
+        for stack in stacks:
+            if are_parallel(plane.grid.normal, stack[0].grid.normal):
+                stack.append(plane)
+                break
+        else:
+            stacks.append([plane])
+    return stacks
 
 
 def _acquired(plane: Plane) -> tuple[float, ...]:
@@ -58,14 +71,6 @@ def _views(planes: list[Plane]) -> dict[Plane, View]:
 
 def _short_axis_stack(planes: list[Plane]) -> list[Plane]:
     """The parallel planes that are many and face along the heart. A lone slice must face well along it."""
-    stacks: list[list[Plane]] = []
-    for plane in planes:
-        for stack in stacks:
-            if are_parallel(plane.grid.normal, stack[0].grid.normal):
-                stack.append(plane)
-                break
-        else:
-            stacks.append([plane])
 
     def score(stack: list[Plane]) -> float:
         normal = stack[0].grid.normal
@@ -73,7 +78,7 @@ def _short_axis_stack(planes: list[Plane]) -> list[Plane]:
         facing = abs(float(normal @ TYPICAL_AXIS))
         return (0.1 + facing**2) * min(slices, 6) if slices >= 3 or facing > 0.7 else 0.0
 
-    best = max(stacks, key=score)
+    best = max(parallel_stacks(planes), key=score)
     return best if score(best) > 0 else []
 
 
@@ -87,7 +92,7 @@ def _shared_direction(planes: list[Plane]) -> Array:
 def _through_one_line(planes: list[Plane], axis: Array, around: list[Plane]) -> list[Plane]:
     """The most planes that share a line along the axis. Right-ventricular views miss that line."""
     middle = np.mean([plane.grid.centre_mm for plane in around], axis=0)
-    field_mm = float((around[0].grid.spacing_mm * around[0].grid.shape[::-1]).max())
+    field_mm = around[0].grid.field_mm
     best, best_score = planes, 0.0
     for a, b in combinations(planes, 2):
         normals = np.array([a.grid.normal, b.grid.normal, axis])

@@ -17,8 +17,10 @@ def doubts(heart: FusedHeart, measures: dict[str, float | None]) -> list[str]:
             f"The frames of {', '.join(stopped)} stop short of the whole beat, so their drift is not corrected "
             "and late filling is not seen."
         )
-    beats_ms = [track.contour.plane.beat_ms for track in heart.tracks]
-    if max(beats_ms) > _BEAT_SPREAD * min(beats_ms):
+    beats_ms = [track.contour.plane.beat_ms for track in heart.tracks if track.contour.plane.timed]
+    if len(beats_ms) < len(heart.tracks):
+        warnings.append("Some images have no trigger times, so their frames are taken to be evenly spread over a beat.")
+    elif max(beats_ms) > _BEAT_SPREAD * min(beats_ms):
         warnings.append(f"The beat varies from {min(beats_ms):.0f} to {max(beats_ms):.0f} ms between planes.")
     if len(heart.tracks) == 1:
         warnings.append("One long-axis view is all there is, so the ventricle is taken to be round.")

@@ -1,0 +1,38 @@
+"""Find the heart with no contours: it is what moves with the beat."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import ndimage
+
+from cardiacmotion.arrays import Array, length
+from cardiacmotion.study.plane import Plane
+
+_SAMPLES_A_SIDE = 64
+# Of the field of view, which is about three hearts wide.
+_REACH = 0.13
+
+
+def heart_centre_mm(planes: Sequence[Plane]) -> Array:
+    """The middle of the densest motion, drawn towards the long-axis planes, which pass through the left ventricle."""
+    field_mm = float(np.median([plane.grid.field_mm for plane in planes]))
+    points_mm, weights = (np.concatenate(part) for part in zip(*map(_motion, planes), strict=True))
+    centre_mm = np.median([plane.grid.centre_mm for plane in planes], axis=0)
+    for reach in np.geomspace(2 * _REACH, _REACH, 12):
+        near = weights * np.exp(-0.5 * (length(points_mm - centre_mm) / (reach * field_mm)) ** 2) + 1e-30
+        centre_mm = near @ points_mm / near.sum()
+    crossing = [plane.grid for plane in planes if plane.view not in ("sa", "other")]
+    normals = np.reshape([grid.normal for grid in crossing], (-1, 3))
+    misses_mm = np.array([grid.distance_mm(centre_mm) for grid in crossing])
+    return centre_mm - np.linalg.solve(normals.T @ normals + 0.1 * np.eye(3), normals.T @ misses_mm)
+
+
+def _motion(plane: Plane) -> tuple[Array, Array]:
+    """Coarse pixel positions, and how strongly each changes at the rate of the beat."""
+    step = max(max(plane.grid.shape) // _SAMPLES_A_SIDE, 1)
+    wave = np.exp(2j * np.pi * plane.phases)
+    beat = np.abs(np.tensordot(wave - wave.mean(), plane.read_frames()[:, ::step, ::step], 1)) / plane.frames
+    strength = ndimage.gaussian_filter(beat, 1.0)
+    return plane.grid.pixel_centres_mm()[::step, ::step].reshape(-1, 3), (strength - np.median(strength)).clip(
+        0
+    ).ravel()
