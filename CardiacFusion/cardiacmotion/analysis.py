@@ -13,6 +13,7 @@ import scipy
 import SimpleITK
 
 import cardiacmotion
+from cardiacmotion.cine.base import PROBES, Base, find_base, probes_above
 from cardiacmotion.cine.checks import check_fit
 from cardiacmotion.cine.settings import TrackingSettings
 from cardiacmotion.cine.track import PlaneTrack
@@ -30,6 +31,7 @@ from cardiacmotion.study.reading import read_study
 from cardiacmotion.study.stack import MIN_SLICES
 from cardiacmotion.wall.measures import measure
 from cardiacmotion.wall.quality import doubts
+from cardiacmotion.wall.volumes import measure_volumes
 
 MAX_PLANES = 100
 
@@ -58,24 +60,30 @@ def analyse_cine(
             contours = _chosen(drawn, settings.views)
             clock = clock_of([contour.plane for contour in drawn])
             radius_mm = max(contour.radius_mm for contour in contours)
+            stack_alone, count = all(contour.short_axis for contour in contours), len(contours)
+            contours += probes_above(contours, study.planes) if stack_alone else []
             windows = parallel_map(lambda contour: _window(contour, clock, settings.frame, radius_mm), contours)
-            warnings += check_fit(windows)
+            warnings += check_fit(windows[:count])
         with stage("tracking"):
             tracks = parallel_map(lambda window: track_plane(window, settings.tracking), windows)
+            tracks, probes = tracks[:count], tracks[count:]
+            base = find_base(tracks, probes, clock.phases) if stack_alone else Base()
         with stage("fusing"):
-            heart = fuse_tracks(tracks, clock.phases, settings.frame, radius_mm, settings.fusion)
+            ventricle = [track for track in tracks if track not in base.atrial]
+            heart = fuse_tracks(ventricle, clock.phases, settings.frame, radius_mm, settings.fusion)
         with stage("measuring"):
-            measures, curves = measure(heart)
+            volumes = measure_volumes(heart, has_base=len(base.left_out) < PROBES)
+            measures, curves = measure(heart, volumes)
     return CineResult(
         measures=measures,
-        warnings=[*study.warnings, *warnings, *doubts(heart, measures)],
+        warnings=[*study.warnings, *warnings, *base.warnings, *doubts(heart), *volumes.warnings],
         settings=asdict(settings),
         versions=_versions(),
         seconds=stage.seconds,
         times_ms=clock.known_times_ms,
         curves=curves,
         surfaces=_surfaces(heart, clock.beat_ms if clock.timed else np.nan),
-        planes=[_plane_result(window, track, heart) for window, track in zip(windows, tracks, strict=True)],
+        planes=[_plane_result(window, track, heart) for window, track in zip(windows, tracks, strict=False)],
     )
 
 
@@ -117,11 +125,11 @@ def _plane_result(window: Window, track: PlaneTrack, heart: FusedHeart) -> Plane
         series=contour.plane.series,
         view=contour.plane.view,
         times_ms=contour.plane.known_times_ms,
-        shift_mm=heart.shape.shifts_mm[contour],
+        shift_mm=heart.shape.shifts_mm.get(contour, np.zeros(3)),
         grid=window.grid,
         images=np.clip(255 * window.images / (1.25 * max(blood, 1e-9)), 0, 255).astype(np.uint8),
         borders_mm=track.borders_mm,
-        in_ventricle=heart.presence[contour] >= 0.5,
+        in_ventricle=heart.presence.get(contour, np.zeros(contour.plane.frames)) >= 0.5,
     )
 
 

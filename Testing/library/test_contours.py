@@ -141,3 +141,59 @@ def test_a_map_past_the_size_limit_is_refused_from_its_header(planes, tmp_path):
     (tmp_path / "huge.nrrd").write_text("NRRD0004\ntype: uchar\ndimension: 3\nsizes: 9000 9000 900\nencoding: gzip\n\n")
     with pytest.raises(InputError, match="larger than the limit"):
         read_contours([tmp_path / "huge.nrrd"], planes)
+
+
+def repainted(synthetic, folder, paint):
+    """The long-axis maps after `paint(labels, x, y, z)`, given each pixel's place in the heart."""
+    heart, files = synthetic.scan.heart, []
+    for file, plane in zip(synthetic.contours[1:], synthetic.scan.planes[8:], strict=True):
+        x, y, z = np.moveaxis(heart.to_heart(plane.grid.pixel_centres_mm()), -1, 0)
+        places = x, y, z - heart.ventricle.length
+        files += relabelled([file], folder, lambda v, places=places: paint(v, *places).astype(np.uint8))
+    return files
+
+
+SLOPPY = {
+    "no wall at the apex": lambda v, x, y, z: v * ((v == 1) | (z > -65)),
+    "a wall that stops short": lambda v, x, y, z: v * ((v == 1) | (z < -12)),
+    "a wall across the valve": lambda v, x, y, z: np.where((v == 0) & (z > 0) & (z < 3) & (np.hypot(x, y) < 30), 2, v),
+    "a wavy base": lambda v, x, y, z: (v == 1) & (z < 2 * np.cos(np.hypot(x, y) / 3.5) - 1.5),
+    "a domed base and a blunt apex": lambda v, x, y, z: (
+        ((v == 1) & (z > -80)) | ((z > -1) & (z < 5 - (x * x + y * y) / 95))
+    ),
+}
+
+
+@pytest.mark.parametrize("style", SLOPPY)
+@pytest.mark.parametrize("with_stack", [False, True])
+def test_sloppy_long_axis_contours_keep_their_hinges(synthetic, planes, clean, tmp_path, style, with_stack):
+    files = repainted(synthetic, tmp_path, SLOPPY[style]) + synthetic.contours[:with_stack]
+    for contour, other in zip(read_contours(files, planes)[0][-3:], clean[8:], strict=True):
+        apart_mm = contour.borders_mm["endo"][[0, -1]] - other.borders_mm["endo"][[0, -1]]
+        assert np.linalg.norm(apart_mm, axis=1).max() < 4.0
+
+
+@pytest.mark.parametrize("cavity_alone", [False, True])
+def test_stray_dabs_of_the_brush_change_nothing(synthetic, planes, clean, tmp_path, cavity_alone):
+    def dab(labels):
+        labels = labels * (labels == 1) if cavity_alone else labels.copy()
+        labels[:, 2:4, 3:5] = labels[:, -1, -1] = 1
+        return labels
+
+    contours, warnings = read_contours(relabelled(synthetic.contours, tmp_path, dab), planes)
+    assert not warnings
+    assert largest_difference_mm(contours, clean, ["endo"]) < 0.1
+
+
+def test_the_stack_tells_the_left_cavity_from_the_right_in_a_long_axis_view(synthetic, planes, clean, tmp_path):
+    files = repainted(
+        synthetic, tmp_path, lambda v, x, y, z: 2 * (v == 1) + ((x * x + y * y > 40**2) & (x > 0) & (abs(z + 40) < 30))
+    )
+    assert largest_difference_mm(read_contours([synthetic.contours[0], *files], planes)[0], clean, ["endo"]) < 0.1
+    with pytest.raises(InputError, match="cannot be told from the other labels"):
+        read_contours(files, planes)
+
+
+def test_a_view_with_too_little_outlined_is_named(synthetic, planes, tmp_path):
+    files = repainted(synthetic, tmp_path, lambda v, x, y, z: v * (x * x + y * y + (z + 40) ** 2 < 16))
+    assert read_contours([synthetic.contours[0], files[0]], planes)[1] == ["Too little of 2ch is outlined to use it."]

@@ -23,6 +23,8 @@ class Protocol:
 
     slices: int = 10
     """Short-axis slices, spread over the ventricle."""
+    slices_above: int = 0
+    """Further slices, in the atrium."""
     long_axis: tuple[View, ...] = ("2ch", "3ch", "4ch")
     frames: int = 25
     long_axis_frames: int | None = None
@@ -94,7 +96,8 @@ def _plan(heart: Heart, protocol: Protocol, rng: np.random.Generator) -> list[tu
     spacing = v.length / max(protocol.slices, 1)
     top = v.length / 2 - spacing * rng.uniform(0.3, 0.6)
     planned: list[tuple[View, Grid]] = [
-        ("sa", grid(middle + (top - i * spacing) * normal, axes)) for i in range(protocol.slices)
+        ("sa", grid(middle + (top - i * spacing) * normal, axes))
+        for i in range(-protocol.slices_above, protocol.slices)
     ]
     for view in protocol.long_axis:
         angle = np.radians(_LONG_AXIS_DEG[view] + rng.normal(0, 4))

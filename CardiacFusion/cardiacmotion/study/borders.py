@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from cardiacmotion.arrays import Array, dot, length, unit
+from cardiacmotion.arrays import Array, dot, length, reject, unit
 from cardiacmotion.study import curves
 from cardiacmotion.study.geometry import Grid, axes_about, towards_apex
 
@@ -11,6 +11,11 @@ POINTS = 64
 _DENSE = 400
 _SMOOTHING_PX = 2.5
 _CORNER_PX = 3.0
+# A corner scores its height, this share of its sideways reach, both in widths, and this much a radian of its turn.
+_CORNER_SLOPE, _SHARPNESS = 0.7, 0.25
+_CORNER_SPAN = _DENSE // 32
+# A wall that leaves less than this share of the base open was painted across the valve.
+_LEAST_OPENING = 0.55
 
 
 def closed_border(mask: Array, grid: Grid) -> Array:
@@ -25,13 +30,28 @@ def closed_border(mask: Array, grid: Grid) -> Array:
     return curves.resample(points, POINTS, closed=True)
 
 
-def open_borders(cavity: Array, wall: Array, grid: Grid) -> dict[str, Array]:
-    """Long-axis borders, each (POINTS, 3) from one mitral hinge round the apex to the other."""
+def base_direction(cavity: Array, wall: Array, grid: Grid) -> Array:
+    """(3,): where a long-axis cavity is broad and has no wall. The surer the direction, the longer: about one."""
     ring = _dense_outline(cavity)
-    lined = curves.sample(ndimage.binary_dilation(wall), ring) > 0.75
-    opening = _longest_run(~lined)
-    if not 0.04 < len(opening) / _DENSE < 0.35:
-        opening = _flat_end(ring)
+    centred = grid.to_patient(ring) - grid.to_patient(ring).mean(0)
+    along, across = np.linalg.svd(centred, full_matrices=False)[2][:2]
+    heights = centred @ along
+    heights = (heights - heights.min()) / np.ptp(heights)
+    low, high = (np.ptp(centred[end] @ across) for end in (heights < 0.12, heights > 0.88))
+    unlined = centred[~_lined(ring, wall)].sum(0) / length(centred).mean() / len(ring)
+    return 4 * (high - low) / (high + low) * along + 5 * unlined
+
+
+def open_borders(cavity: Array, wall: Array, grid: Grid, to_base: Array) -> dict[str, Array]:
+    """Long-axis borders, each (POINTS, 3) from one mitral hinge round the apex to the other.
+
+    The hinges are the cavity's corners at the end that `to_base` points to, or where the wall ends between them.
+    """
+    ring = _dense_outline(cavity)
+    between = _between_corners(grid.to_patient(ring), unit(reject(to_base, grid.normal)))
+    opening = _longest_run(between & ~_lined(ring, wall))
+    if len(opening) < _LEAST_OPENING * between.sum():
+        opening = _longest_run(between)
     borders = {"endo": _to_hinges(_without(ring, opening), ring[opening])}
     if wall.any():
         borders["epi"] = _open_epicardium(_dense_outline(cavity | wall), borders["endo"])
@@ -83,18 +103,23 @@ def _to_hinges(line: Array, opening: Array) -> Array:
     return np.vstack([hinges[0], line[near:-near], hinges[1]])
 
 
-def _flat_end(ring: Array) -> Array:
-    """The base of a cavity that no wall marks: the longest straight stretch that faces along the ventricle."""
-    centred = ring - ring.mean(0)
-    spread, axes = np.linalg.eigh(centred.T @ centred / len(ring))
-    rounded = _smoothed(ring, closed=True)
-    normals = curves.outward_normals(rounded, closed=True)
-    tolerance = max(1.0, 0.08 * np.sqrt(spread[0]))
-    runs = [
-        _longest_run((np.abs((ring - rounded[i]) @ normals[i]) < tolerance) & (normals @ normals[i] > 0.7))
-        for i in np.flatnonzero(np.abs(normals @ axes[:, 1]) > 0.75)
-    ]
-    return max(runs, key=len)
+def _lined(ring: Array, wall: Array) -> Array:
+    return curves.sample(ndimage.binary_dilation(wall), ring) > 0.75
+
+
+def _between_corners(ring_mm: Array, up: Array) -> Array:
+    """Which points of a cavity's outline lie along its base: between the sharp corners that stick out to each side."""
+    index, centred = np.arange(len(ring_mm)), ring_mm - ring_mm.mean(0)
+    normal = unit(np.cross(centred, np.roll(centred, -1, axis=0)).sum(0))
+    side = np.cross(up, normal)
+    before, after = centred - np.roll(centred, _CORNER_SPAN, 0), np.roll(centred, -_CORNER_SPAN, 0) - centred
+    turn = np.arctan2(np.cross(before, after) @ normal, dot(before, after))
+    places = centred @ np.column_stack([up, side]) / np.ptp(centred @ side)
+    first, last = (
+        np.argmax(np.where(sign * places[:, 1] > 0.1, places @ [1, sign * _CORNER_SLOPE] + _SHARPNESS * turn, -np.inf))
+        for sign in (1, -1)
+    )
+    return (index - first) % len(index) <= (last - first) % len(index)
 
 
 def _open_epicardium(ring: Array, endo: Array) -> Array:

@@ -1,6 +1,6 @@
 """The user's contours of one frame, matched to the cine planes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,11 +9,11 @@ from scipy import ndimage
 
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
-from cardiacmotion.study.borders import closed_border, open_borders
-from cardiacmotion.study.geometry import Grid
+from cardiacmotion.study.borders import base_direction, closed_border, open_borders
+from cardiacmotion.study.geometry import TYPICAL_AXIS, Grid
 from cardiacmotion.study.labelmaps import lay_on_planes, read_label_map
 from cardiacmotion.study.plane import Plane
-from cardiacmotion.study.tissues import Masks, cavity_and_wall
+from cardiacmotion.study.tissues import Masks, cavity_and_wall, without_specks
 
 _MIN_PIXELS = 5
 _MOST_OBLIQUE = np.sin(np.radians(35.0))
@@ -64,17 +64,13 @@ def read_contours(files: Iterable[Path | str], planes: Sequence[Plane]) -> tuple
                 raise InputError(f"{plane.name} is outlined in both {min(earlier)[0]} and {file}; give only one.")
             earlier.update(labels)
     # Slices from the same files share their labels, so that a clear slice settles an unclear one.
-    groups: dict[tuple[object, ...], list[Plane]] = {}
-    for plane in filter(drawn.__contains__, cine):
-        key = ("sa", *sorted({file for file, _, _ in drawn[plane]})) if plane.view == "sa" else (plane,)
-        groups.setdefault(key, []).append(plane)
-    found: dict[Plane, Contour] = {}
-    for group in groups.values():
-        grids, crops = zip(*(_cropped(plane.grid, drawn[plane]) for plane in group), strict=True)
-        tissues = cavity_and_wall(crops, short_axis=group[0].view == "sa")
-        for plane, grid, (cavity, wall) in zip(group, grids, tissues, strict=True):
-            if borders := _borders(cavity, wall, grid, short_axis=plane.view == "sa"):
-                found[plane] = Contour(plane, borders)
+    groups: dict[frozenset[str], list[Plane]] = {}
+    for plane in (plane for plane in cine if plane in drawn and plane.view == "sa"):
+        groups.setdefault(frozenset(file for file, _, _ in drawn[plane]), []).append(plane)
+    stack = [contour for group in groups.values() for contour in _short_axis(group, drawn)]
+    long_axis = [plane for plane in cine if plane in drawn and plane.view != "sa"]
+    found = {contour.plane: contour for contour in (*stack, *_long_axis(long_axis, drawn, stack))}
+    warnings += [f"Too little of {plane.name} is outlined to use it." for plane in long_axis if plane not in found]
     if not any("endo" in contour.borders_mm for contour in found.values()):
         raise InputError("The contours hold no left-ventricular cavity.")
     _check_directions(list(found))
@@ -93,15 +89,34 @@ def _check_directions(planes: list[Plane]) -> None:
 
 
 def _cropped(grid: Grid, masks: Masks) -> tuple[Grid, Masks]:
+    masks = without_specks(masks)
     box = ndimage.find_objects(np.any(list(masks.values()), axis=0).astype(np.uint8))[0]
     crops = {label: np.pad(mask[box], 3) for label, mask in masks.items()}
     corner = np.array([box[1].start, box[0].start]) - 3
     return replace(grid, origin_mm=grid.to_patient(corner), shape=next(iter(crops.values())).shape), crops
 
 
-def _borders(cavity: Array, wall: Array, grid: Grid, *, short_axis: bool) -> dict[str, Array]:
-    has_cavity, has_wall = cavity.sum() >= _MIN_PIXELS, wall.sum() >= _MIN_PIXELS
-    if not short_axis:
-        return open_borders(cavity, wall, grid) if cavity.sum() >= 10 * _MIN_PIXELS else {}
-    masks = {"endo": cavity if has_cavity else None, "epi": cavity | wall if has_wall else None}
-    return {surface: closed_border(mask, grid) for surface, mask in masks.items() if mask is not None}
+def _short_axis(planes: list[Plane], drawn: dict[Plane, Masks]) -> Iterator[Contour]:
+    grids, crops = zip(*(_cropped(plane.grid, drawn[plane]) for plane in planes), strict=True)
+    for plane, grid, (cavity, wall) in zip(planes, grids, cavity_and_wall(crops, short_axis=True), strict=True):
+        masks = {"endo": cavity} if cavity.sum() >= _MIN_PIXELS else {}
+        masks |= {"epi": cavity | wall} if wall.sum() >= _MIN_PIXELS else {}
+        if masks:
+            yield Contour(plane, {surface: closed_border(mask, grid) for surface, mask in masks.items()})
+
+
+def _long_axis(planes: list[Plane], drawn: dict[Plane, Masks], stack: list[Contour]) -> list[Contour]:
+    """All views and the stack decide together which end is the base, so that a sloppy one cannot turn round."""
+    centres_mm = np.reshape([contour.outer_mm.mean(0) for contour in stack], (-1, 3))
+    views = {}
+    for plane in planes:
+        grid, masks = _cropped(plane.grid, drawn[plane])
+        ((cavity, wall),) = cavity_and_wall([masks], short_axis=False, within=grid.to_pixels(centres_mm))
+        if cavity.sum() >= 10 * _MIN_PIXELS:
+            views[plane] = cavity, wall, grid
+    votes = [base_direction(*view) for view in views.values()] + [-0.2 * TYPICAL_AXIS]
+    if stack[1:]:
+        axis, radii_mm = stack[0].plane.grid.normal, np.array([contour.radius_mm for contour in stack])
+        heights_mm = (centres_mm - centres_mm.mean(0)) @ axis
+        votes.append(3 * axis * (heights_mm @ radii_mm) / (np.abs(heights_mm) @ radii_mm + 1e-9))
+    return [Contour(plane, open_borders(*view, np.sum(votes, axis=0))) for plane, view in views.items()]

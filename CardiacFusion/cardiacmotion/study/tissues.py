@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.study.curves import fill, outline
+from cardiacmotion.study.curves import fill, sample
 from cardiacmotion.study.labelmaps import Label
 
 Masks = dict[Label, Array]
@@ -21,12 +21,27 @@ _MIN_LINING = 0.5
 _SOLID = 0.72
 # Without a wall, the left cavity must be this much rounder than the next label.
 _ROUNDER = 1.15
+# A detached part is a speck if it is smaller than this share of the largest.
+_SPECK = 0.3
 
 
-def cavity_and_wall(slices: Sequence[Masks], *, short_axis: bool) -> list[tuple[Array, Array]]:
-    """For each slice, the mask of the cavity with its papillary muscles, and that of the myocardium."""
+def without_specks(masks: Masks) -> Masks:
+    """The labels of a slice without the stray dabs of a brush, and without those that have nothing else."""
+    parts, _ = ndimage.label(ndimage.binary_dilation(np.any(list(masks.values()), axis=0)), np.ones((3, 3)))
+    sizes = np.bincount(parts.ravel())
+    kept = (sizes >= _SPECK * sizes[1:].max())[parts]
+    return {label: mask & kept for label, mask in masks.items() if (mask & kept).any()}
+
+
+def cavity_and_wall(
+    slices: Sequence[Masks], *, short_axis: bool, within: Array = np.empty((0, 2))
+) -> list[tuple[Array, Array]]:
+    """For each slice, the mask of the cavity with its papillary muscles, and that of the myocardium.
+
+    `within` are pixels (n, 2) of a lone slice that are known to lie mostly in the left ventricle.
+    """
     labels = sorted({label for masks in slices for label in masks})
-    cavity, wall = _roles(labels, slices, short_axis=short_axis)
+    cavity, wall = _roles(labels, slices, within, short_axis=short_axis)
     tissues = []
     for masks in slices:
         empty = np.zeros_like(next(iter(masks.values())))
@@ -40,7 +55,9 @@ def cavity_and_wall(slices: Sequence[Masks], *, short_axis: bool) -> list[tuple[
     return tissues
 
 
-def _roles(labels: list[Label], slices: Sequence[Masks], *, short_axis: bool) -> tuple[Label | None, Label | None]:
+def _roles(
+    labels: list[Label], slices: Sequence[Masks], within: Array, *, short_axis: bool
+) -> tuple[Label | None, Label | None]:
     lined = {pair: _lining(*pair, slices) for pair in permutations(labels, 2)}
     area = {label: sum(int(masks[label].sum()) for masks in slices if label in masks) for label in labels}
     solidity = {label: _solidity(label, slices) for label in labels}
@@ -54,6 +71,9 @@ def _roles(labels: list[Label], slices: Sequence[Masks], *, short_axis: bool) ->
         return max(pairs, key=lambda pair: lined[pair] ** 2 * area[pair[0]])
     if len(labels) == 1:
         return (labels[0], None) if solidity[labels[0]] > _SOLID else (None, labels[0])
+    for label, mask in slices[0].items():
+        if sample(mask, within).sum() > len(within) / 2:
+            return label, None
     roundness = {label: _roundness(label, slices) for label in labels}
     first, second = sorted(labels, key=roundness.__getitem__, reverse=True)[:2]
     if short_axis and solidity[first] > _SOLID and roundness[first] > _ROUNDER * roundness[second]:
@@ -93,7 +113,7 @@ def _corners(mask: Array) -> Array:
 
 
 def _hull(mask: Array) -> Array:
-    points = outline(mask)
+    points = _corners(mask)[:, ::-1]
     return fill(points[ConvexHull(points).vertices], mask.shape)
 
 

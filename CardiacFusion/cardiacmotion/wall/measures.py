@@ -6,16 +6,16 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.fusion import mesh
 from cardiacmotion.fusion.heart import FusedHeart
 from cardiacmotion.wall.strain import global_strains
-from cardiacmotion.wall.volumes import measure_volumes
+from cardiacmotion.wall.volumes import Volumes
 
 MYOCARDIUM_G_PER_ML = 1.05
 # A contoured frame that is this near the fullest counts as end-diastole: it was drawn, not tracked.
 _AS_FULL = 0.98
 
 
-def measure(heart: FusedHeart) -> tuple[dict[str, float | None], dict[str, Array]]:
+def measure(heart: FusedHeart, volumes: Volumes) -> tuple[dict[str, float | None], dict[str, Array]]:
     """The values of `results.result.MEASURES` and the two key frames, and the curves that exist."""
-    positions_mm, volumes = heart.motion.positions_mm, measure_volumes(heart)
+    positions_mm = heart.motion.positions_mm
     size = mesh.volume(positions_mm[:, 0]) if volumes.cavity_ml is None else volumes.cavity_ml
     diastole, systole = int(np.argmax(size)), int(np.argmin(size))
     if size[heart.frame] > _AS_FULL * size[diastole]:

@@ -10,7 +10,7 @@ _LARGE_SHIFT, _POOR_FIT, _POOR_TRACK = 0.17, 0.06, 0.08
 _BEAT_SPREAD = 1.35
 
 
-def doubts(heart: FusedHeart, measures: dict[str, float | None]) -> list[str]:
+def doubts(heart: FusedHeart) -> list[str]:
     warnings = [*_of_planes(heart)]
     if stopped := [track.contour.plane.name for track in heart.tracks if not track.periodic]:
         warnings.append(
@@ -24,10 +24,6 @@ def doubts(heart: FusedHeart, measures: dict[str, float | None]) -> list[str]:
         warnings.append(f"The beat varies from {min(beats_ms):.0f} to {max(beats_ms):.0f} ms between planes.")
     if len(heart.tracks) == 1:
         warnings.append("One long-axis view is all there is, so the ventricle is taken to be round.")
-    if measures["edv_ml"] is None:
-        warnings.append("The contours do not run from base to apex, so there are no volumes and the apex is a guess.")
-    elif measures["mass_g"] is None and "epi" in heart.shape.surfaces:
-        warnings.append("The myocardium is not outlined in enough slices to give its mass.")
     return warnings
 
 

@@ -1,6 +1,6 @@
 """The volumes of the cavity and of the myocardium in each frame, in millilitres."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from cardiacmotion.fusion.heart import FusedHeart
 from cardiacmotion.study import curves
 from cardiacmotion.study.stack import MIN_SLICES, Stack
 
-# A whole ventricle is over twice as long as its radius, even when it is dilated.
-_SHORTEST = 1.4
+# A stack outlined when the cavity is emptier than this lacks the slices that the base has left.
+_FULL = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +20,15 @@ class Volumes:
 
     cavity_ml: Array | None
     myocardium_ml: Array | None
+    warnings: tuple[str, ...] = ()
 
 
-def measure_volumes(heart: FusedHeart) -> Volumes:
-    return _within_surfaces(heart) if heart.has_long_axis else _sum_of_discs(heart)
+def measure_volumes(heart: FusedHeart, *, has_base: bool = True) -> Volumes:
+    """Without `has_base`, the images show that the ventricle goes on above the stack's contours."""
+    volumes = _within_surfaces(heart) if heart.has_long_axis else _sum_of_discs(heart, has_base=has_base)
+    if not volumes.warnings and volumes.myocardium_ml is None and "epi" in heart.shape.surfaces:
+        return replace(volumes, warnings=("The myocardium is not outlined in enough slices to give its mass.",))
+    return volumes
 
 
 def _within_surfaces(heart: FusedHeart) -> Volumes:
@@ -34,16 +39,21 @@ def _within_surfaces(heart: FusedHeart) -> Volumes:
     return Volumes(within_ml[:, 0], within_ml[:, 1] - within_ml[:, 0] if has_wall else None)
 
 
-def _sum_of_discs(heart: FusedHeart) -> Volumes:
+def _sum_of_discs(heart: FusedHeart, *, has_base: bool) -> Volumes:
     """Simpson's method. The surfaces cannot serve: without a long axis their base does not descend."""
     tracks = {track.contour: track for track in heart.tracks}
     stack = Stack.of(list(tracks))
-    if not stack.reaches_apex or stack.slabs_mm.sum() < _SHORTEST * heart.radius_mm:
-        return Volumes(None, None)
+    if not (has_base and stack.reaches_apex and stack.is_long_enough):
+        return Volumes(None, None, ("The contours do not run from base to apex, so there are no volumes.",))
     within_ml = {surface: np.zeros(len(heart.phases)) for surface in ("endo", "epi")}
     for contour, slab_mm in zip(stack.contours, stack.slabs_mm, strict=True):
         for surface, border in tracks[contour].borders_mm.items():
             disc_ml = curves.area(border) * heart.presence[contour] * slab_mm / 1000
             within_ml[surface] += contour.plane.at_phases(disc_ml, heart.phases)
+    if within_ml["endo"][heart.frame] < _FULL * within_ml["endo"].max():
+        advice = f"outline frame {within_ml['endo'].argmax()}, where the ventricle is fullest, or a long-axis view"
+        return Volumes(
+            None, None, (f"The outlined frame does not show the base of the full ventricle; for volumes, {advice}.",)
+        )
     has_wall = all("epi" in contour.borders_mm for contour in stack.contours)
     return Volumes(within_ml["endo"], within_ml["epi"] - within_ml["endo"] if has_wall else None)
