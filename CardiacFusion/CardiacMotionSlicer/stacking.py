@@ -1,0 +1,68 @@
+"""Parallel planes as the regular volume that Slicer shows. It is for the eye: the analysis takes the planes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.study.curves import sample
+from cardiacmotion.study.geometry import Grid
+from cardiacmotion.study.plane import Plane
+
+# A plane may be shown this far from its place, in slice thicknesses. Uneven gaps get blank slices to achieve it.
+_MISPLACED = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Volume:
+    grid: Grid
+    """Of the first slice."""
+    across_mm: Array
+    """To the next slice. It is along the normal: Slicer turns a left-handed volume round when it loads one."""
+    slices: dict[int, Plane]
+
+    @classmethod
+    def of(cls, planes: Sequence[Plane]) -> "Volume":
+        """Of two planes in one place, the later series is shown, as that is the one analysed."""
+        middle = planes[len(planes) // 2]
+        grid = middle.grid
+        depths_mm = np.array([grid.distance_mm(plane.grid.centre_mm) for plane in planes])
+        first = replace(grid, origin_mm=grid.origin_mm + depths_mm.min() * grid.normal)
+        depths_mm -= depths_mm.min()
+        spacing_mm = _spacing_mm(depths_mm, _MISPLACED * middle.thickness_mm) or middle.thickness_mm
+        placed = sorted(zip(planes, np.rint(depths_mm / spacing_mm), strict=True), key=lambda pair: pair[0].series or 0)
+        return cls(first, spacing_mm * grid.normal, {int(index): plane for plane, index in placed})
+
+    def voxels(self, clock: Plane) -> Array:
+        """(frames, slices, rows, columns) at the frames of `clock`."""
+        images = {index: self._on_grid(plane, clock) for index, plane in self.slices.items()}
+        voxels = np.zeros((clock.frames, max(images) + 1, *self.grid.shape), np.result_type(*images.values()))
+        for index, frames in images.items():
+            voxels[:, index] = frames
+        return voxels
+
+    def _on_grid(self, plane: Plane, clock: Plane) -> Array:
+        frames = plane.read_frames()[[plane.frame_matching(clock, frame) for frame in range(clock.frames)]]
+        corners = np.array([[0, 0], [1, 0], [0, 1]]) * self.grid.shape[::-1]
+        same = np.allclose(plane.grid.to_pixels(self.grid.to_patient(corners)), corners, atol=0.05)
+        if same and plane.grid.shape == self.grid.shape:
+            return compact(frames)
+        pixels = plane.grid.to_pixels(self.grid.pixel_centres_mm())
+        return np.array([sample(np.pad(frame, 1), pixels + 1) for frame in frames])
+
+
+def compact(values: Array) -> Array:
+    """As 16-bit integers where that loses nothing."""
+    with np.errstate(invalid="ignore"):
+        small = values.astype(np.int16)
+    return small if np.array_equal(small, values) else values
+
+
+def _spacing_mm(depths_mm: Array, tolerance_mm: float) -> float | None:
+    """The widest even spacing that has a slice at each depth. None if they are all in one place."""
+    if depths_mm.max() <= tolerance_mm:
+        return None
+    spacings_mm = (depths_mm.max() / steps for steps in count(1))
+    return next(s for s in spacings_mm if np.abs(depths_mm - s * np.rint(depths_mm / s)).max() <= tolerance_mm)

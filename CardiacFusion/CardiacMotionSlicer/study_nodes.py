@@ -1,0 +1,180 @@
+"""A study in the scene: its planes as they were read, and a playing sequence for each view."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import slicer
+from slicer.i18n import tr as _
+
+from cardiacmotion.arrays import Array, length
+from cardiacmotion.study.geometry import Grid
+from cardiacmotion.study.locating import heart_centre_mm
+from cardiacmotion.study.plane import Plane, View, clock_of
+from cardiacmotion.study.plane_files import describe, described
+from cardiacmotion.study.views import parallel_stacks
+from CardiacMotionSlicer.coordinates import Node, moved, moved_points, place_of, place_volume, to_world
+from CardiacMotionSlicer.layout import VIEWS
+from CardiacMotionSlicer.nodes import Owned
+from CardiacMotionSlicer.scene_images import OURS
+from CardiacMotionSlicer.stacking import Volume, compact
+
+_FACTS = "CardiacMotion.Study"
+
+
+def view_title(view: View) -> str:
+    titles = {"sa": _("Short axis"), "2ch": _("2-chamber"), "3ch": _("3-chamber"), "4ch": _("4-chamber")}
+    return titles.get(view, _("Not used"))
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """Parallel planes that have one view. `number` stays when the user gives them another."""
+
+    number: int
+    view: View
+    planes: list[Plane]
+    """Where they were read, before any transform of `volume`."""
+    volume: Node
+    """Shows the present frame. None until the stack is first used."""
+
+    @property
+    def placed_planes(self) -> list[Plane]:
+        """Where the scene shows them."""
+        world = to_world(self.volume)
+        return [replace(plane, grid=moved(plane.grid, world)) for plane in self.planes]
+
+
+class SceneStudy:
+    """All state is in the scene, under a module's parameter node, so this object may be made at any time."""
+
+    def __init__(self, parameters: Node) -> None:
+        self.nodes = Owned(parameters, "study", _("{module} study").format(module=parameters.GetSingletonTag()))
+
+    def __bool__(self) -> bool:
+        return bool(self._record and self._record.GetNumberOfDataNodes() and self.browser)
+
+    @property
+    def browser(self) -> Node:
+        """The one sequence browser of all views and results."""
+        return self.nodes.get("browser")
+
+    @property
+    def stacks(self) -> list[Stack]:
+        """The used ones first, in the order of VIEWS."""
+        planes: dict[int, list[Plane]] = {}
+        for index, facts in enumerate(self._facts["planes"] if self else []):
+            planes.setdefault(facts["stack"], []).append(self._plane(index, facts))
+        stacks = [Stack(n, own[0].view, own, self.nodes.get(f"stack{n}")) for n, own in planes.items()]
+        return sorted(stacks, key=lambda stack: (*VIEWS, "other").index(stack.view))
+
+    @property
+    def used(self) -> dict[View, Stack]:
+        return {stack.view: stack for stack in self.stacks if stack.view in VIEWS and stack.volume}
+
+    @property
+    def clock(self) -> Plane:
+        """The plane whose frames the browser steps through."""
+        facts = self._facts
+        return self._plane(facts["clock"], facts["planes"][facts["clock"]])
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._facts["warnings"]) if self else []
+
+    def heart_centre_mm(self, stack: Stack) -> Array:
+        return moved_points(np.array(self._facts["centre_mm"]), to_world(stack.volume))
+
+    def create(self, planes: Sequence[Plane], warnings: Sequence[str] = ()) -> None:
+        """Replace the study with these planes, whose pixels should be in memory."""
+        stacks = _in_stacks(planes)
+        planes = [plane for stack in stacks for plane in stack]
+        used = [plane for plane in planes if plane.view in VIEWS] or planes
+        facts = {
+            "planes": [describe(plane) | {"stack": number} for number, stack in enumerate(stacks) for plane in stack],
+            "clock": planes.index(clock_of(used)),
+            "centre_mm": heart_centre_mm(used).tolist(),
+            "warnings": list(warnings),
+        }
+        self.nodes.clear()
+        record = self.nodes.new("planes", "vtkMRMLSequenceNode", _("Planes as read"))
+        record.SetIndexName("plane")
+        record.SetIndexUnit("")
+        record.SetAttribute(OURS, "true")
+        record.SetAttribute(_FACTS, json.dumps(facts))
+        for index, plane in enumerate(planes):
+            volume = _volume(compact(plane.read_frames()), plane.grid, plane.thickness_mm * plane.grid.normal)
+            record.SetDataNodeAtValue(volume, str(index))
+        browser = self.nodes.new("browser", "vtkMRMLSequenceBrowserNode", _("Heartbeat"))
+        browser.SetIndexDisplayFormat("%.0f")
+        browser.SetPlaybackRateFps(self.clock.frames)
+        self.restore_views()
+
+    def set_view(self, number: int, view: View) -> None:
+        """Give a stack a view. The stack that had it takes this one's in exchange."""
+        facts = self._facts
+        former = next(plane["view"] for plane in facts["planes"] if plane["stack"] == number)
+        for plane in facts["planes"]:
+            if plane["stack"] == number:
+                plane["view"] = view
+            elif plane["view"] == view != "other":
+                plane["view"] = former
+        self._record.SetAttribute(_FACTS, json.dumps(facts))
+        self.restore_views()
+
+    def restore_views(self) -> None:
+        """Make the sequence of each used stack that has none, and name them all."""
+        for stack in self.stacks:
+            if not stack.volume and stack.view in VIEWS:
+                self._add_sequence(stack)
+        for stack in self.stacks:
+            if stack.volume:
+                stack.volume.SetName(view_title(stack.view))
+                if frames := self.nodes.get(f"stack{stack.number}.frames"):
+                    frames.SetName(_("{name} frames").format(name=view_title(stack.view)))
+
+    def _add_sequence(self, stack: Stack) -> None:
+        shown = Volume.of(stack.planes)
+        voxels = shown.voxels(self.clock)
+        frames = (_volume(frame, shown.grid, shown.across_mm) for frame in voxels)
+        volume = self.nodes.new_playing(f"stack{stack.number}", view_title(stack.view), frames, self.browser)
+        self.nodes.get(f"stack{stack.number}.frames").SetAttribute(OURS, "true")
+        near = length(shown.grid.pixel_centres_mm() - shown.grid.project(np.array(self._facts["centre_mm"])))
+        heart = voxels[0, list(shown.slices)][:, near < 0.2 * shown.grid.field_mm]
+        display = volume.GetDisplayNode()
+        display.AutoWindowLevelOff()  # it would be worked out for each frame, and flicker
+        display.SetWindowLevelMinMax(*np.percentile(heart if heart.size else voxels[0], [0.5, 99.7]).tolist())
+
+    @property
+    def _record(self) -> Node:
+        return self.nodes.get("planes")
+
+    @property
+    def _facts(self) -> dict:
+        return dict(json.loads(self._record.GetAttribute(_FACTS)))
+
+    def _plane(self, index: int, facts: dict) -> Plane:
+        volume = self._record.GetNthDataNode(index)
+        (origin_mm, steps_mm), frames = place_of(volume), slicer.util.arrayFromVolume(volume)
+        grid = Grid(origin_mm, steps_mm[:2], frames.shape[1:])
+        return described(facts, grid, float(length(steps_mm[2])), lambda k: frames[k].astype(np.float32))
+
+
+def _in_stacks(planes: Sequence[Plane]) -> list[list[Plane]]:
+    """Of the stacks that were given one name, the latest keeps it."""
+
+    def named(view: View) -> Iterator[list[Plane]]:
+        stacks = parallel_stacks(plane for plane in planes if plane.view == view)
+        latest = max(stacks, key=lambda stack: max(plane.series or 0 for plane in stack), default=None)
+        for stack in stacks:
+            yield stack if stack is latest else [replace(plane, view="other") for plane in stack]
+
+    return [stack for view in (*VIEWS, "other") for stack in named(view)]
+
+
+def _volume(voxels: Array, grid: Grid, across_mm: Array) -> Node:
+    volume = slicer.vtkMRMLScalarVolumeNode()
+    slicer.util.updateVolumeFromArray(volume, voxels)
+    place_volume(volume, grid, across_mm)
+    return volume
