@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.28.0...3.28.0 FATAL_ERROR)
+
+project(CardiacMotion)
+
+# The repository's address stands in the catalogue entry alone; see docs/publishing.md.
+file(READ CardiacMotion.json catalogue_entry)
+string(JSON repository GET "${catalogue_entry}" scm_url)
+string(REGEX REPLACE "\\.git$" "" repository "${repository}")
+string(REPLACE "github.com" "raw.githubusercontent.com" raw_files "${repository}/main")
+
+set(EXTENSION_HOMEPAGE "${repository}")
+set(EXTENSION_CATEGORY "Cardiac")
+set(EXTENSION_CONTRIBUTORS "The CardiacMotion contributors")
+set(EXTENSION_DESCRIPTION "Measures how the left ventricle moves in cardiac MRI: 3D motion from short- and \
+long-axis cine, volumes, ejection fraction, MAPSE and strain. For research, not for diagnosis. Related patents on \
+entropy-based wall-motion detection: US 8,478,012 and US 8,849,003. Their present status is not known.")
+set(EXTENSION_ICONURL "${raw_files}/CardiacMotion.png")
+set(EXTENSION_SCREENSHOTURLS "${raw_files}/docs/images/fusion-result.jpg")
+set(EXTENSION_DEPENDS "NA")
+set(EXTENSION_LICENSE_FILE "${CMAKE_CURRENT_SOURCE_DIR}/LICENSE.txt")
+set(EXTENSION_README_FILE "${CMAKE_CURRENT_SOURCE_DIR}/README.md")
+
+find_package(Slicer REQUIRED)
+include(${Slicer_USE_FILE})
+
+add_subdirectory(CardiacFusion)
+
+include(${Slicer_EXTENSION_GENERATE_CONFIG})
+include(${Slicer_EXTENSION_CPACK})

@@ -1,0 +1,25 @@
+# Stands in for Slicer's build tree. Like the real macro, it installs only the files that it is given, and those of
+# all modules into one folder.
+set(nothing "${CMAKE_BINARY_DIR}/nothing.cmake")
+file(TOUCH "${nothing}")
+set(Slicer_USE_FILE "${nothing}")
+set(Slicer_EXTENSION_GENERATE_CONFIG "${nothing}")
+set(Slicer_EXTENSION_CPACK "${nothing}")
+set(BUILD_TESTING ON)
+
+function(slicerMacroBuildScriptedModule)
+  cmake_parse_arguments(MODULE "WITH_GENERIC_TESTS" "NAME" "SCRIPTS;RESOURCES" ${ARGN})
+  if(MODULE_UNPARSED_ARGUMENTS OR NOT "${MODULE_NAME}.py" IN_LIST MODULE_SCRIPTS)
+    message(FATAL_ERROR "Slicer would not take these arguments: ${ARGN}")
+  endif()
+  foreach(file IN LISTS MODULE_SCRIPTS MODULE_RESOURCES)
+    get_filename_component(folder "${file}" DIRECTORY)
+    install(FILES "${file}" DESTINATION "qt-scripted-modules/${folder}")
+  endforeach()
+endfunction()
+
+function(slicer_add_python_unittest keyword script)
+  if(NOT keyword STREQUAL "SCRIPT" OR NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+    message(FATAL_ERROR "There is no test script ${script}")
+  endif()
+endfunction()
