@@ -1,7 +1,7 @@
-"""Run from the Testing folder: python -m benchmarks [real] [synthetic] [speed]"""
+"""Run from the Testing folder: python -m benchmarks [real] [synthetic] [speed] [modules]"""
 
 import importlib
 import sys
 
-for name in sys.argv[1:] or ("real", "synthetic", "speed"):
+for name in sys.argv[1:] or ("real", "synthetic", "speed", "modules"):
     importlib.import_module(f"benchmarks.{name}").run()

@@ -18,7 +18,7 @@ from cardiacmotion.study.reading import read_study
 from support.synthetic import Written
 
 SIZES = {
-    "6 + 1 planes, 15 frames, 128 x 128": Protocol(6, ("4ch",), 15, shape=(128, 128)),
+    "6 + 1 planes, 15 frames, 128 x 128": Protocol(6, long_axis=("4ch",), frames=15, shape=(128, 128)),
     "10 + 3 planes, 25 frames, 208 x 256": Protocol(),
     "20 + 3 planes, 50 frames, 416 x 512": Protocol(20, frames=50, shape=(416, 512), pixel_mm=0.7, thickness_mm=5),
 }
