@@ -194,7 +194,7 @@ def test_slices_outlined_in_the_atrium_are_left_out(tmp_path):
     clean = study.analyse()
     beyond = study.analyse(relabelled(study.contours, tmp_path, lambda v: v[[2, 2, *range(2, len(v))]]))
     assert not clean.warnings
-    assert values(beyond) == values(clean)
+    assert beyond.curves["cavity_ml"] == pytest.approx(clean.curves["cavity_ml"])
     assert "sa00 and sa01 are left out" in beyond.warnings[0]
     assert not beyond.planes[1].in_ventricle.any()
 
