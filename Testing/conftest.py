@@ -22,3 +22,9 @@ def synthetic(tmp_path_factory):
 @pytest.fixture(scope="session")
 def result(synthetic):
     return synthetic.analyse()
+
+
+@pytest.fixture(scope="session")
+def tagged(tmp_path_factory):
+    """A small synthetic study that also has tagged series."""
+    return Written.make(tmp_path_factory.mktemp("tagged"), seed=21, tag_mm=7.0, shape=(128, 128))

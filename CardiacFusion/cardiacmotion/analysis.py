@@ -1,30 +1,24 @@
 """The cine pipeline: a study and one frame's contours in, the left ventricle's motion out."""
 
-import platform
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
-import numba
 import numpy as np
-import pydicom
-import scipy
-import SimpleITK
 
-import cardiacmotion
 from cardiacmotion.cine.base import PROBES, Base, find_base, probes_above
 from cardiacmotion.cine.checks import check_fit
 from cardiacmotion.cine.settings import TrackingSettings
 from cardiacmotion.cine.track import PlaneTrack
 from cardiacmotion.cine.tracking import track_plane
 from cardiacmotion.cine.window import PIXELS_A_RADIUS, Window, cut_window
-from cardiacmotion.compute import computing, parallel_map
+from cardiacmotion.compute import computing, parallel_map, versions
 from cardiacmotion.errors import InputError
 from cardiacmotion.fusion.heart import FusedHeart, fuse_tracks
 from cardiacmotion.fusion.settings import FusionSettings
 from cardiacmotion.progress import Stages
-from cardiacmotion.results.result import CineResult, PlaneResult, Surface
+from cardiacmotion.results.result import CineResult, PlaneResult
 from cardiacmotion.study.contours import Contour, read_contours
 from cardiacmotion.study.plane import MAX_FRAMES, Plane, Study, clock_of
 from cardiacmotion.study.reading import read_study
@@ -78,11 +72,12 @@ def analyse_cine(
         measures=measures,
         warnings=[*study.warnings, *warnings, *base.warnings, *doubts(heart), *volumes.warnings],
         settings=asdict(settings),
-        versions=_versions(),
+        versions=versions(),
         seconds=stage.seconds,
         times_ms=clock.known_times_ms,
+        phases=clock.phases,
         curves=curves,
-        surfaces=_surfaces(heart, clock.beat_ms if clock.timed else np.nan),
+        surfaces=heart.surfaces(clock.beat_ms if clock.timed else np.nan),
         planes=[_plane_result(window, track, heart) for window, track in zip(windows, tracks, strict=False)],
     )
 
@@ -109,30 +104,22 @@ def _window(contour: Contour, clock: Plane, frame: int, radius_mm: float) -> Win
     return cut_window(contour, contour.plane.frame_matching(clock, frame), radius_mm / PIXELS_A_RADIUS)
 
 
-def _surfaces(heart: FusedHeart, beat_ms: float) -> dict[str, Surface]:
-    motion = heart.motion
-    fields = motion.positions_mm, motion.velocities * 1000 / beat_ms, motion.sd_mm
-    return {
-        name: Surface.from_lattices(*(values[:, index] for values in fields))
-        for index, name in enumerate(heart.shape.surfaces)
-    }
-
-
 def _plane_result(window: Window, track: PlaneTrack, heart: FusedHeart) -> PlaneResult:
     contour, (_, blood) = track.contour, window.levels()
     return PlaneResult(
         name=contour.plane.name,
         series=contour.plane.series,
         view=contour.plane.view,
+        thickness_mm=contour.plane.thickness_mm,
         times_ms=contour.plane.known_times_ms,
+        phases=contour.plane.phases,
         shift_mm=heart.shape.shifts_mm.get(contour, np.zeros(3)),
         grid=window.grid,
         images=np.clip(255 * window.images / (1.25 * max(blood, 1e-9)), 0, 255).astype(np.uint8),
         borders_mm=track.borders_mm,
         in_ventricle=heart.presence.get(contour, np.zeros(contour.plane.frames)) >= 0.5,
+        frame=track.frame,
+        periodic=track.periodic,
+        drift_mm=track.drift_mm,
+        wall_share=track.wall_share,
     )
-
-
-def _versions() -> dict[str, str]:
-    packages = cardiacmotion, numba, np, pydicom, scipy, SimpleITK
-    return {"python": platform.python_version()} | {package.__name__: package.__version__ for package in packages}

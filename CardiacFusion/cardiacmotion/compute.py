@@ -1,6 +1,7 @@
 """How numerical work runs: cached numba kernels that release the GIL, on one thread a core."""
 
 import logging
+import platform
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,10 +10,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import scipy.linalg  # noqa: F401  (loads the BLAS that kernels call, so that its threads can be limited)
+import numpy as np
+import pydicom
+import scipy.linalg  # loads the BLAS that kernels call, so that its threads can be limited
+import SimpleITK
 from numba.core import event
 from numba.extending import is_jitted
 from threadpoolctl import threadpool_limits
+
+import cardiacmotion
 
 log = logging.getLogger(__name__)
 
@@ -57,3 +63,9 @@ def computing() -> Iterator[None]:
     """Announce compilation, and keep BLAS to one thread: the matrices are small and the cores are busy."""
     with threadpool_limits(1), event.install_listener("numba:compile", _NOTICE):
         yield
+
+
+def versions() -> dict[str, str]:
+    """Of what a result's numbers depend on."""
+    packages = cardiacmotion, numba, np, pydicom, scipy, SimpleITK
+    return {"python": platform.python_version()} | {package.__name__: package.__version__ for package in packages}

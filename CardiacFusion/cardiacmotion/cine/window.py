@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
-from scipy.interpolate import NdBSpline
 
 from cardiacmotion.arrays import Array, unit
+from cardiacmotion.resampling import frames_on
 from cardiacmotion.study import curves
 from cardiacmotion.study.contours import Contour
 from cardiacmotion.study.geometry import Grid, axes_about, towards_apex
@@ -43,25 +43,14 @@ class Window:
 
 
 def cut_window(contour: Contour, frame: int, pixel_mm: float) -> Window:
-    plane = contour.plane
     grid = _grid_round(contour, pixel_mm)
-    pixels = plane.grid.to_pixels(grid.pixel_centres_mm())
-    last = np.array(plane.grid.shape[::-1]) - 1
-    pixels = np.clip(pixels, 0, last)
-    low = np.maximum(pixels.min((0, 1)).astype(int) - 4, 0)
-    high = pixels.max((0, 1)).astype(int) + 6
-    source = np.stack([plane.read_frame(k)[low[1] : high[1], low[0] : high[0]] for k in range(plane.frames)], -1)
-    shrink = pixel_mm / plane.grid.spacing_mm[::-1]
-    blur = 0.4 * np.sqrt(np.maximum(shrink**2 - 1.5, 0))  # against aliasing
-    images = _cubic(ndimage.gaussian_filter(source, (*blur, 0)), (pixels - low)[..., ::-1])
     borders = {surface: grid.to_pixels(points) for surface, points in contour.borders_mm.items()}
     cavity = curves.fill(borders["endo"], grid.shape) if "endo" in borders else np.zeros(grid.shape, bool)
     outer = outer_border(borders, closed=contour.short_axis)
     wall = curves.fill(outer, grid.shape) & ~cavity
     if not wall.any():
         wall = ndimage.binary_dilation(cavity) & ~cavity
-    images = np.ascontiguousarray(np.moveaxis(images, -1, 0), np.float32)
-    return Window(contour, frame, grid, images, borders, cavity, wall)
+    return Window(contour, frame, grid, frames_on(contour.plane, grid), borders, cavity, wall)
 
 
 def outer_border(borders_px: dict[str, Array], *, closed: bool) -> Array:
@@ -84,11 +73,3 @@ def _grid_round(contour: Contour, pixel_mm: float) -> Grid:
     size = 2 * np.ceil(np.ptp(flat, axis=0) / 2 + margin).astype(int) + 1  # the registration needs odd sizes
     corner = (flat.min(0) + flat.max(0) - size + 1) / 2
     return Grid(border[0] + pixel_mm * corner @ axes, pixel_mm * axes, (int(size[1]), int(size[0])))
-
-
-def _cubic(stack: Array, positions: Array) -> Array:
-    """Cubic spline values of (rows, columns, frames) at (..., 2) row, column positions, all frames at once."""
-    for axis in (0, 1):
-        stack = ndimage.spline_filter1d(stack, axis=axis, mode="mirror")
-    stack = np.pad(stack, ((2, 2), (2, 2), (0, 0)), mode="reflect")
-    return NdBSpline(tuple(np.arange(-4.0, size) for size in stack.shape[:2]), stack, 3)(positions)

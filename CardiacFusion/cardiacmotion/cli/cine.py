@@ -6,6 +6,7 @@ from cardiacmotion.analysis import CineSettings, analyse_cine
 from cardiacmotion.cli.messages import log, tell_measures
 from cardiacmotion.fusion.settings import FusionSettings
 from cardiacmotion.results.folder import is_result, write_result
+from cardiacmotion.results.result import MEASURES
 from cardiacmotion.results.staging import check_target
 
 
@@ -14,5 +15,5 @@ def run(options: Namespace) -> None:
     fusion = FusionSettings(align=not options.no_align, literal=options.literal)
     result = analyse_cine(options.inputs, options.contours, CineSettings(options.frame, options.views, fusion=fusion))
     write_result(result, options.output, overwrite=options.overwrite)
-    tell_measures(result)
+    tell_measures(result, MEASURES)
     log.info("The result is in %s", options.output)

@@ -4,28 +4,40 @@ from argparse import Namespace
 from pathlib import Path
 
 from cardiacmotion.analysis import analyse_cine
+from cardiacmotion.cli.compare import compare_views, comparison_lines
 from cardiacmotion.cli.messages import log, tell_measures
 from cardiacmotion.cli.sample import is_sample, make_sample
 from cardiacmotion.compute import computing
 from cardiacmotion.phantom.scoring import errors_mm, rms
-from cardiacmotion.results.folder import REPORT, is_result, write_result
+from cardiacmotion.results.folder import is_result, write_result
+from cardiacmotion.results.opening import REPORT
 from cardiacmotion.results.report import write_report
+from cardiacmotion.results.result import MEASURES
 from cardiacmotion.results.staging import staged
+from cardiacmotion.results.tag_folder import is_tag_result, write_tags
+from cardiacmotion.results.tag_result import TAG_MEASURES
+from cardiacmotion.study.reading import read_study
+from cardiacmotion.tags.analysis import analyse_tags
 
 
 def run(options: Namespace) -> None:
     with staged(options.output, _is_demo, overwrite=options.overwrite) as folder, computing():
         study, dicom, contours = make_sample(folder / "study", options.seed)
-        result = analyse_cine([dicom], contours)
-        write_result(result, folder / "cine")
-        write_report(folder / "cine")
-    tell_measures(result)
-    log.info(
-        "The 3D motion is within %.2f mm (RMS) of this synthetic heart's exact motion.", rms(errors_mm(result, study))
-    )
+        planes = read_study([dicom])
+        cine, tags = analyse_cine(planes, contours), analyse_tags(planes)
+        write_result(cine, folder / "cine")
+        write_tags(tags, folder / "tags")
+        for name in ("cine", "tags"):
+            write_report(folder / name)
+        compared = compare_views(cine, tags)
+    log.info("From the cine, whose 3D motion is within %.2f mm (RMS) of the exact one:", rms(errors_mm(cine, study)))
+    tell_measures(cine, MEASURES)
+    log.info("From the tags, whose report is %s:", options.output / "tags" / REPORT)
+    tell_measures(tags, TAG_MEASURES)
+    log.info("The cine's motion against the tags':\n  %s", "\n  ".join(comparison_lines(compared)))
     log.info("The report is %s", options.output / "cine" / REPORT)
 
 
 def _is_demo(folder: Path) -> bool:
-    parts = {path.name for path in folder.iterdir()}
-    return parts <= {"cine", "study"} and is_result(folder / "cine") and is_sample(folder / "study")
+    checks = {"study": is_sample, "cine": is_result, "tags": is_tag_result}
+    return all(path.name in checks and checks[path.name](path) for path in folder.iterdir())

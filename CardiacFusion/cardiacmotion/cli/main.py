@@ -18,7 +18,9 @@ class _Parser(argparse.ArgumentParser):
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="cardiacmotion", description="3D motion of the left ventricle from cine MRI. For research.")
+    parser = _Parser(
+        prog="cardiacmotion", description="3D motion of the left ventricle from cardiac MRI. For research."
+    )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -42,12 +44,26 @@ def build_parser() -> argparse.ArgumentParser:
     cine.add_argument("--no-align", action="store_true", help="do not correct shifts between breath-holds")
     cine.add_argument("--literal", action="store_true", help="fuse with the paper's R = rI, for comparison only")
 
+    tags = command("tags", "tags", "track the tags of tagged series, and measure strain")
+    tags.add_argument("--series", nargs="+", type=int, default=[], metavar="N", help="these (default: all tagged)")
+    tags.add_argument("--method", choices=["tdmcmc", "pf", "harp"], default="tdmcmc", help="default: tdmcmc")
+    tags.add_argument("--seed", type=_whole_number, default=0, metavar="N", help="of the sampler (default: 0)")
+    tags.add_argument("--near", nargs=3, type=float, metavar=("X", "Y", "Z"), help="a point in the ventricle, LPS mm")
+    tags.add_argument(
+        "--contours", nargs="+", type=Path, default=[], metavar="FILE", help="label maps that show where it is"
+    )
+
+    compare = command("compare", "compare", "give the error of the cine's 3D motion on the tagged planes")
+    compare.add_argument("cine", type=Path, metavar="CINE_OUT", help="a result of `cine`")
+    compare.add_argument("tags", type=Path, metavar="TAGS_OUT", help="a result of `tags` on the same study")
+    compare.add_argument("--json", action="store_true", help="print JSON instead of a table")
+
     report = command("report", "report", "write report.html into a result folder")
     report.add_argument("folder", type=Path, metavar="OUT", help="a result folder")
 
-    for reading in (listing, cine):
+    for reading in (listing, cine, tags):
         reading.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a DICOM folder, or files")
-    for writing in (demo, sample, cine):
+    for writing in (demo, sample, cine, tags):
         writing.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="a new folder")
         writing.add_argument("--overwrite", action="store_true", help="replace an earlier result in OUT")
     return parser

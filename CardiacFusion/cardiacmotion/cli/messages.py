@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Iterable
 
-from cardiacmotion.results.result import MEASURES, CineResult
+from cardiacmotion.results.result import CineResult, Measure
+from cardiacmotion.results.tag_result import TagResult
 
 log = logging.getLogger(__name__)
 
@@ -13,7 +14,13 @@ def warn(warnings: Iterable[str]) -> None:
         log.warning("Warning: %s", warning)
 
 
-def tell_measures(result: CineResult) -> None:
-    for key, measure in MEASURES.items():
-        log.info("  %-30s %s", measure.label, measure.show(result.measures[key]))
+def tell_measures(result: CineResult | TagResult, measures: dict[str, Measure]) -> None:
+    values = result.measures
+    for key, measure in measures.items():
+        log.info("  %-30s %s", measure.label, measure.show(values[key]))
     warn(result.warnings)
+
+
+def table_lines(table: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in table]

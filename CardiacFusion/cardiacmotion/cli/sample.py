@@ -23,7 +23,7 @@ def run(options: Namespace) -> None:
 def make_sample(folder: Path, seed: int) -> tuple[Scan, Path, list[Path]]:
     """Returns the scan, its DICOM folder and its contour files."""
     log.info("Making a synthetic study")
-    study = scan(make_heart(seed), Protocol(shift_mm=2.0), seed)
+    study = scan(make_heart(seed), Protocol(shift_mm=2.0, tag_mm=7.0), seed)
     dicom, contours = write_study(study, folder)
     write_motion(study, folder / "motion.npz")
     return study, dicom, contours

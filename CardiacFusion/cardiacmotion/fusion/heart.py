@@ -15,6 +15,7 @@ from cardiacmotion.fusion.pairing import fuse_nearest
 from cardiacmotion.fusion.settings import FusionSettings
 from cardiacmotion.fusion.shape import Shape, fit_shape
 from cardiacmotion.fusion.states import smooth_plane
+from cardiacmotion.results.result import Surface
 from cardiacmotion.study.contours import Contour
 
 
@@ -34,6 +35,13 @@ class FusedHeart:
     @property
     def has_long_axis(self) -> bool:
         return any(not track.contour.short_axis for track in self.tracks)
+
+    def surfaces(self, beat_ms: float) -> dict[str, Surface]:
+        fields = self.motion.positions_mm, self.motion.velocities * 1000 / beat_ms, self.motion.sd_mm
+        return {
+            name: Surface.from_lattices(*(values[:, index] for values in fields))
+            for index, name in enumerate(self.shape.surfaces)
+        }
 
 
 def fuse_tracks(

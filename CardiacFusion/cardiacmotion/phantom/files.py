@@ -14,7 +14,7 @@ from cardiacmotion.study.plane import Plane
 def write_study(scan: Scan, folder: Path, frame: int = 0) -> tuple[Path, list[Path]]:
     """Write `dicom/`, and `contours/` for one frame. Returns the first folder and the files of the second."""
     study = str(scan.heart.ventricle)
-    for plane in scan.planes:
+    for plane in (*scan.planes, *scan.tagged):
         write_series(plane, folder / "dicom" / f"series{plane.series:03d}", study)
     (folder / "contours").mkdir()
     files = []
@@ -40,7 +40,7 @@ def write_series(plane: Plane, folder: Path, study: str = "") -> None:
     data.FrameOfReferenceUID = generate_uid(entropy_srcs=[study, "frame"])
     data.SeriesInstanceUID = generate_uid(entropy_srcs=[study, folder.name])
     data.SeriesNumber = plane.series
-    data.SeriesDescription = f"synthetic cine {plane.view}"
+    data.SeriesDescription = f"synthetic {plane.kind} {plane.view}"
     data.ImageType = ["ORIGINAL", "PRIMARY", "M"]
     data.ImagePositionPatient = _decimals(grid.origin_mm)
     data.ImageOrientationPatient = _decimals((grid.steps_mm / grid.spacing_mm[:, None]).ravel())

@@ -15,6 +15,8 @@ from cardiacmotion.study.plane import Plane, View
 _LONG_AXIS_DEG: dict[View, float] = {"2ch": 112.0, "3ch": 56.0, "4ch": 0.0}
 # Where a voxel is sampled: column, row and through the slice, each spread evenly over -0.5 to 0.5.
 _SAMPLES = (np.arange(7)[:, None] * [2, 3, 1] % 7 - 3) / 7
+# Tagged series are gated prospectively, and one set of lines is the weaker.
+_TAGGED_COVERAGE, _TAG_DEPTHS = 0.88, (1.0, 0.7)
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Protocol:
     """Root-mean-square length of the heart's shift between breath-holds."""
     noise: float = 0.035
     """Standard deviation in each channel, where blood is 1."""
+    tag_mm: float = 0.0
+    """If not zero, there are also tagged series with this spacing: three short-axis slices and two long-axis views."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +52,7 @@ class Scan:
     planes: tuple[Plane, ...]
     shifts_mm: Array
     """(planes, 3): where the heart was in each breath-hold. The mean is zero."""
+    tagged: tuple[Plane, ...] = ()
 
     def labels(self, index: int, frame: int) -> Array:
         """The true cavity (1) and myocardium (2) on a plane's pixels, at a frame of the short axis."""
@@ -74,7 +79,19 @@ def scan(heart: Heart, protocol: Protocol = Protocol(), seed: int = 0) -> Scan:
         thickness_mm = heart.scale * protocol.thickness_mm
         return Plane(index + 1, grid, thickness_mm, phases * beat_ms, beat_ms, images.__getitem__, view=view)
 
-    return Scan(heart, tuple(parallel_map(acquire, range(len(planned)))), shifts)
+    def tag(index: int) -> Plane:
+        cine = planes[index]
+        frames = round(_TAGGED_COVERAGE * cine.frames)
+        diagonals = unit(np.array([[1, 1], [1, -1]]) @ cine.grid.steps_mm) @ heart.axes.T
+        waves = np.column_stack([diagonals / protocol.tag_mm, _TAG_DEPTHS])
+        images = _images(heart, protocol, cine.grid, cine.phases[:frames], coil, streams[index], waves)
+        times_ms = cine.times_ms[:frames]
+        return replace(cine, series=101 + index, kind="tagged", times_ms=times_ms, read_frame=images.__getitem__)
+
+    planes = parallel_map(acquire, range(len(planned)))
+    chosen = [protocol.slices_above + int(share * protocol.slices) for share in (0.25, 0.5, 0.72) if protocol.slices]
+    chosen += [index for index, plane in enumerate(planes) if plane.view in ("2ch", "4ch")]
+    return Scan(heart, tuple(planes), shifts, tuple(parallel_map(tag, chosen if protocol.tag_mm else [])))
 
 
 def _plan(heart: Heart, protocol: Protocol, rng: np.random.Generator) -> list[tuple[View, Grid]]:
@@ -109,11 +126,17 @@ def _plan(heart: Heart, protocol: Protocol, rng: np.random.Generator) -> list[tu
 
 
 def _images(
-    heart: Heart, protocol: Protocol, grid: Grid, phases: Array, coil: Array, rng: np.random.Generator
+    heart: Heart,
+    protocol: Protocol,
+    grid: Grid,
+    phases: Array,
+    coil: Array,
+    rng: np.random.Generator,
+    waves: Array = np.empty((0, 4)),
 ) -> Array:
     centres = heart.to_heart(grid.pixel_centres_mm()).reshape(-1, 3)
     voxel = np.vstack([grid.steps_mm / heart.scale, grid.normal * protocol.thickness_mm]) @ heart.axes.T
-    signal = tissue.render(heart.ventricle, heart.texture, centres, _SAMPLES @ voxel, heart.states(phases))
+    signal = tissue.render(heart.ventricle, heart.texture, centres, _SAMPLES @ voxel, heart.states(phases), waves)
     signal *= np.exp((centres - [0, 0, heart.ventricle.length / 2]) @ coil / 250).astype(np.float32)
     signal = ndimage.gaussian_filter(signal.reshape(-1, *grid.shape), (0, 0.6, 0.6))
     real, imaginary = protocol.noise * rng.standard_normal((2, *signal.shape), np.float32)

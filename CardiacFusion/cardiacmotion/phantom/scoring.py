@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from cardiacmotion.arrays import Array, length
+from cardiacmotion.arrays import Array, length, reject
+from cardiacmotion.phantom.heart import Heart
 from cardiacmotion.phantom.scan import Scan
 from cardiacmotion.results.result import CineResult
+from cardiacmotion.results.tag_result import TagSlice
 
 
 def errors_mm(result: CineResult, scan: Scan) -> Array:
@@ -16,3 +18,15 @@ def errors_mm(result: CineResult, scan: Scan) -> Array:
 
 def rms(values: Array) -> float:
     return float(np.sqrt(np.mean(np.square(values))))
+
+
+def tag_errors_mm(found: TagSlice, heart: Heart) -> Array:
+    """(frames, tags): how far, within the plane, the tissue under each tag was from it in the first frame.
+
+    A fixed plane sees other tissue as the heart moves through it, but the tag lines run through all of that tissue.
+    """
+    starts_mm = [
+        heart.follow(at_mm, phase, found.phases[:1])[0]
+        for at_mm, phase in zip(found.positions_mm, found.phases, strict=True)
+    ]
+    return length(reject(np.array(starts_mm) - starts_mm[0], found.grid.normal))

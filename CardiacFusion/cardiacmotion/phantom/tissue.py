@@ -1,4 +1,4 @@
-"""What the synthetic chest looks like in balanced steady-state cine. Blood has a signal of about one."""
+"""What the synthetic chest looks like in balanced steady-state cine, where blood is about one, and when tagged."""
 
 import math
 
@@ -6,11 +6,13 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.compute import kernel
-from cardiacmotion.phantom.motion import Ventricle, endocardial_scale, radii, to_material
+from cardiacmotion.phantom.motion import Point, Ventricle, endocardial_scale, radii, to_material, to_present
 
 TEXTURE_SIZE = 32
 _MUSCLE = 0.24
-_NOT_HEART = -1.0
+MUSCLE, BLOOD, FAT, _NOT_HEART = range(4)
+# In beats, for each kind. Flow takes the blood's tags away, and fat recovers quickly.
+_TAG_LIFE = (0.55, 0.04, 0.25, 0.5)
 
 
 @kernel
@@ -53,26 +55,27 @@ def _in_cavity_muscle(
 
 
 @kernel
-def _heart(v: Ventricle, texture: Array, x: float, y: float, z: float, state: Array) -> float:
+def _heart(v: Ventricle, texture: Array, x: float, y: float, z: float, state: Array) -> tuple[float, int]:
+    """The signal, and the kind of tissue."""
     contraction, twist, phase, valve_shut = state[0], state[1], state[2], state[3]
     r, angle, height = to_material(v, x, y, z, contraction, twist)
     if not -8 < height < v.length + 42:
-        return _NOT_HEART
+        return 0.0, _NOT_HEART
     endo, epi = radii(v, height, angle, 0.0)
     above = height - v.length
     if r < endo:
         # The leaflets meet when shut, and hang into the ventricle when open.
         leaflet = abs(above + (endo - r) * (1.8 - 1.55 * valve_shut)) < 0.7 + 0.8 * (1 - valve_shut)
         if leaflet and endo - r < 9 + 20 * valve_shut:
-            return 0.55
+            return 0.55, BLOOD
         if _in_cavity_muscle(v, texture, r, angle, height, endo, contraction):
-            return _MUSCLE + 0.05
-        return _blood(texture, x, y, z, phase, contraction)
+            return _MUSCLE + 0.05, MUSCLE
+        return _blood(texture, x, y, z, phase, contraction), BLOOD
     mx, my = r * math.cos(angle), r * math.sin(angle)
     if above > 0:
         epi = endo + 2.2
     if r < epi:
-        return _MUSCLE + 0.012 * _noise(texture, mx / 2, my / 2, height / 3)
+        return _MUSCLE + 0.012 * _noise(texture, mx / 2, my / 2, height / 3), MUSCLE
     fat = 0.55 + 0.25 * _noise(texture, mx / 7 + 9, my / 7, height / 9)
     # The right ventricle is a crescent on the septum; its atrium lies above a fatty groove.
     across = math.cos(angle) - 0.35
@@ -83,20 +86,20 @@ def _heart(v: Ventricle, texture: Array, x: float, y: float, z: float, state: Ar
         width = 1.1 * v.radius * math.sqrt(across / 0.65) * bulge * squeeze
         if r < epi + width:
             if abs(above) < 3 and r > epi + width - 7:
-                return fat
+                return fat, FAT
             if r > epi + width - 5 and _noise(texture, mx / 1.5, my / 1.5, height / 4) > 0.6:
-                return _MUSCLE + 0.1
-            return 0.92 * _blood(texture, x, y, z, phase, contraction)
+                return _MUSCLE + 0.1, MUSCLE
+            return 0.92 * _blood(texture, x, y, z, phase, contraction), BLOOD
         if r < epi + width + 3:
-            return _MUSCLE + 0.06
+            return _MUSCLE + 0.06, MUSCLE
         if r < epi + width + 5.5:
-            return fat
+            return fat, FAT
     # Epicardial fat comes in patches, and is thick in the grooves.
     layer = 1.5 + 2.0 * _noise(texture, mx / 9, my / 9 + 5, height / 14)
     layer += 5 * math.exp(-((across / 0.2) ** 2)) + 5 * math.exp(-(((above - 3) / 7) ** 2))
     if layer > 0 and r < radii(v, height, angle, min(layer, 7.0))[1]:
-        return fat
-    return _NOT_HEART
+        return fat, FAT
+    return 0.0, _NOT_HEART
 
 
 @kernel
@@ -117,10 +120,21 @@ def _chest(v: Ventricle, texture: Array, x: float, y: float, z: float) -> float:
 
 
 @kernel
-def render(v: Ventricle, texture: Array, centres: Array, offsets: Array, states: Array) -> Array:
+def _tagged(signal: float, kind: int, place: Point, waves: Array, phase: float) -> float:
+    """Gradient-echo signal under a grid that was laid at phase zero, when the tissue was at `place`."""
+    kept = 1.0
+    for wave in waves:
+        kept *= 1 - wave[3] * math.cos(math.pi * (wave[0] * place[0] + wave[1] * place[1] + wave[2] * place[2])) ** 4
+    level = 0.55 + 0.1 * signal if kind == BLOOD else min(2.8 * signal, 1.1)
+    return level * (1 - math.exp(-phase / _TAG_LIFE[kind]) * (1 - kept))
+
+
+@kernel
+def render(v: Ventricle, texture: Array, centres: Array, offsets: Array, states: Array, waves: Array) -> Array:
     """(frames, pixels): the mean signal at `offsets` from each of the pixel `centres`, in heart coordinates.
 
-    `states` holds contraction, twist, phase and valve closure for each frame.
+    `states` holds contraction, twist, phase and valve closure for each frame. `waves` (n, 4) holds the frequency
+    and the depth of each set of tag lines; cine has none.
     """
     image = np.zeros((len(states), len(centres)), np.float32)
     reach = 2.1 * v.radius + v.wall + 16
@@ -130,6 +144,12 @@ def render(v: Ventricle, texture: Array, centres: Array, offsets: Array, states:
             still = _chest(v, texture, x, y, z)
             near = -12 < z < v.length + 46 and (x - 0.5 * v.radius) ** 2 + y * y < (reach - 0.5 * v.radius) ** 2
             for k in range(len(states)):
-                signal = _heart(v, texture, x, y, z, states[k]) if near else _NOT_HEART
-                image[k, i] += (still if signal == _NOT_HEART else max(signal, 0.0)) / len(offsets)
+                signal, kind = _heart(v, texture, x, y, z, states[k]) if near else (0.0, _NOT_HEART)
+                signal, place = still if kind == _NOT_HEART else max(signal, 0.0), (x, y, z)
+                if len(waves) and signal > 0:
+                    if kind != _NOT_HEART:
+                        r, angle, height = to_material(v, x, y, z, states[k, 0], states[k, 1])
+                        place = to_present(v, r, angle, height, 0.0, 0.0)
+                    signal = _tagged(signal, kind, place, waves, states[k, 2])
+                image[k, i] += signal / len(offsets)
     return image

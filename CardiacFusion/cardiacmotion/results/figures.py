@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.results.result import CineResult, PlaneResult, Surface
+from cardiacmotion.results.sections import cut_by_plane
 
 COLOURS = {"endo": "#ff5a4f", "epi": "#46d17a"}
 _FUSED = "#ffd94a"
@@ -62,8 +63,5 @@ def _overlay(axes: Axes, result: CineResult, plane: PlaneResult, frame: int, lab
 
 
 def _section(surface: Surface, frame: int, plane: PlaneResult) -> Array:
-    """The pixels where the edges of the mesh pass through the plane."""
-    edges = (surface.positions_mm[frame] - plane.shift_mm)[surface.triangles[:, [0, 1, 0, 2]].reshape(-1, 2)]
-    sides = plane.grid.distance_mm(edges)
-    edges, sides = edges[sides[:, 0] * sides[:, 1] < 0], sides[sides[:, 0] * sides[:, 1] < 0]
-    return plane.grid.to_pixels(edges[:, 0] + (edges[:, 1] - edges[:, 0]) * sides[:, :1] / -np.diff(sides))
+    positions_mm = surface.positions_mm[frame : frame + 1] - plane.shift_mm
+    return plane.grid.to_pixels(cut_by_plane(positions_mm, surface.triangles, plane.grid)[0])

@@ -8,8 +8,12 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from cardiacmotion.results.figures import curves_figure, overlay_figure
-from cardiacmotion.results.folder import REPORT, read_result
-from cardiacmotion.results.result import MEASURES, CineResult
+from cardiacmotion.results.folder import read_result
+from cardiacmotion.results.opening import REPORT, kind_of
+from cardiacmotion.results.result import MEASURES, CineResult, Measure
+from cardiacmotion.results.tag_figures import tag_curves_figure, tag_overlay_figure
+from cardiacmotion.results.tag_folder import read_tags
+from cardiacmotion.results.tag_result import TAG_MEASURES, TagResult
 
 _COLUMNS = 5
 _STYLE = """
@@ -27,18 +31,12 @@ img { width: 100%; display: block; margin-bottom: 4px; break-inside: avoid }
 
 def write_report(folder: Path | str) -> Path:
     """Write `report.html` into a result folder, and return its path."""
-    path = Path(folder) / REPORT
-    path.write_text(report_html(read_result(folder)), encoding="utf-8")
-    return path
+    page = tag_report_html(read_tags(folder)) if kind_of(folder) == "tags" else report_html(read_result(folder))
+    (Path(folder) / REPORT).write_text(page, encoding="utf-8")
+    return Path(folder) / REPORT
 
 
 def report_html(result: CineResult) -> str:
-    rows = "".join(
-        f'<tr><th>{measure.label}</th><td class="value">{measure.show(result.measures[key])}</td>'
-        f'<td class="note">{measure.definition}</td></tr>'
-        for key, measure in MEASURES.items()
-    )
-    warnings = "".join(f"<li>{escape(warning)}</li>" for warning in result.warnings)
     short_axis = [plane for plane in result.planes if plane.view == "sa"]
     long_axis = [plane for plane in result.planes if plane.view != "sa"]
     overlays = "".join(
@@ -46,22 +44,43 @@ def report_html(result: CineResult) -> str:
         for planes, columns in ((short_axis, _COLUMNS), (long_axis, _COLUMNS - 1))
         for start in range(0, len(planes), columns)
     )
-    run = (
-        f"Contours drawn on frame {result.settings['frame']}; views used: {result.settings['views']}; "
-        f"CardiacMotion {result.versions['cardiacmotion']}."
-    )
-    return f"""<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><title>Left-ventricular motion</title><style>{_STYLE}</style></head>
-<body>
-<h1>Left-ventricular motion</h1>
-<p class="note">For research, not for diagnosis. {escape(run)}</p>
-{f'<ul class="warnings">{warnings}</ul>' if warnings else ""}
-<table>{rows}</table><br>
-{_image(curves_figure(result), "Curves over the beat", "png") if result.curves else ""}
+    run = f"Contours drawn on frame {result.settings['frame']}; views used: {result.settings['views']}"
+    body = f"""{_image(curves_figure(result), "Curves over the beat", "png") if result.curves else ""}
 <h2>Check the tracking</h2>
 <p class="note">End-diastole (ED) above end-systole (ES). Red and green: the endocardium and epicardium as
 tracked in the plane. Yellow dots: where the fused 3D wall cuts the plane.</p>
-{overlays}
+{overlays}"""
+    return _page("Left-ventricular motion", run, result, MEASURES, body)
+
+
+def tag_report_html(result: TagResult) -> str:
+    body = f"""{_image(tag_curves_figure(result), "Curves over the beat", "png")}
+<h2>Check the tracking</h2>
+<p class="note">Green tags are seen, and red ones are not and stay out of the measures. The last picture of each row
+is the strain along the wall at its peak.</p>
+{"".join(_image(tag_overlay_figure(each), "Tracked tags", "jpeg") for each in result.slices)}"""
+    return _page(
+        "Left-ventricular strain from tags", f"Method: {result.settings['method']}", result, TAG_MEASURES, body
+    )
+
+
+def _page(title: str, run: str, result: CineResult | TagResult, measures: dict[str, Measure], body: str) -> str:
+    values = result.measures
+    rows = "".join(
+        f'<tr><th>{measure.label}</th><td class="value">{measure.show(values[key])}</td>'
+        f'<td class="note">{measure.definition}</td></tr>'
+        for key, measure in measures.items()
+    )
+    warnings = "".join(f"<li>{escape(warning)}</li>" for warning in result.warnings)
+    run += f"; CardiacMotion {result.versions['cardiacmotion']}."
+    return f"""<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style></head>
+<body>
+<h1>{title}</h1>
+<p class="note">For research, not for diagnosis. {escape(run)}</p>
+{f'<ul class="warnings">{warnings}</ul>' if warnings else ""}
+<table>{rows}</table><br>
+{body}
 </body></html>
 """
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from cardiacmotion.arrays import Array, length
 from cardiacmotion.study.geometry import Grid
+from cardiacmotion.study.plane import View
 
 
 class Measure(NamedTuple):
@@ -78,8 +79,10 @@ class PlaneResult:
 
     name: str
     series: int | None
-    view: str
+    view: View
+    thickness_mm: float
     times_ms: Array
+    phases: Array
     shift_mm: Array
     grid: Grid
     images: Array
@@ -88,6 +91,11 @@ class PlaneResult:
     """Surface to (frames, points, 3)."""
     in_ventricle: Array
     """(frames,): false where the base has descended past the slice."""
+    frame: int
+    periodic: bool
+    drift_mm: dict[str, Array]
+    wall_share: Array
+    """These four as in `cine.track.PlaneTrack`, so that the planes can be fused again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +107,8 @@ class CineResult:
     versions: dict[str, str]
     seconds: dict[str, float]
     times_ms: Array
+    phases: Array
+    """Each frame's time as a fraction of the beat."""
     curves: dict[str, Array]
     surfaces: dict[str, Surface]
     planes: list[PlaneResult]

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
 
 from cardiacmotion.arrays import Array
 
+POSITION = ["x", "y", "z"]
 _FORMATS = {"f": "%.4f", "i": "%d", "b": "%d", "U": "%s"}
 
 
@@ -24,3 +26,8 @@ def read_table(path: Path, text: tuple[str, ...] = ()) -> Array:
     with path.open(encoding="utf-8") as file:
         columns = [(name, "U32" if name in text else float) for name in file.readline().strip().split(",")]
         return np.loadtxt(file, dtype=columns, delimiter=",", ndmin=1)
+
+
+def vectors(rows: Array, columns: list[str]) -> Array:
+    """Some columns of a structured array, as the last axis."""
+    return np.ascontiguousarray(structured_to_unstructured(rows[columns]))

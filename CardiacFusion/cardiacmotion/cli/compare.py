@@ -1,0 +1,54 @@
+"""`cardiacmotion compare`."""
+
+import json
+from argparse import Namespace
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from cardiacmotion.cli.messages import table_lines
+from cardiacmotion.fusion.again import surfaces_from
+from cardiacmotion.results.folder import read_result
+from cardiacmotion.results.result import CineResult
+from cardiacmotion.results.tag_folder import read_tags
+from cardiacmotion.results.tag_result import TagResult
+from cardiacmotion.tags.comparison import Difference, compare
+
+_TITLES = {"fused": "fused", "sa": "short axis only", "la": "long axis only"}
+
+
+def run(options: Namespace) -> None:
+    found = compare_views(read_result(options.cine), read_tags(options.tags))
+    if options.json:
+        print(json.dumps({views: [asdict(each) for each in rows] for views, rows in found.items()}, indent=2))
+    else:
+        print(*comparison_lines(found), sep="\n")
+
+
+def compare_views(cine: CineResult, tags: TagResult) -> dict[str, list[Difference]]:
+    """Under `fused`, `sa` and `la`, as far as the result has the planes for them."""
+    short_axis = {plane.view == "sa" for plane in cine.planes}
+    if len(short_axis) == 1:
+        return {"sa" if True in short_axis else "la": compare(cine, tags)}
+    found = {"fused": compare(cine, tags)}
+    for views in ("sa", "la"):
+        if surfaces := surfaces_from(cine, views):
+            found[views] = compare(replace(cine, surfaces=surfaces), tags)
+    return found
+
+
+def comparison_lines(found: dict[str, list[Difference]]) -> list[str]:
+    def cell(rows: list[Difference]) -> str:
+        if not rows:
+            return "-"
+        millimetres, pixels = np.mean([(each.rmse_mm, each.rmse_px) for each in rows], axis=0)
+        return f"{millimetres:.2f} mm, {pixels:.2f} px"
+
+    names = dict.fromkeys(each.slice for rows in found.values() for each in rows)
+    table = [["RMSE on", *(_TITLES[views] for views in found)]]
+    table += [
+        [name, *(cell([each for each in rows if each.slice == name]) for rows in found.values())] for name in names
+    ]
+    for title, kinds in {"short-axis tags": [True], "long-axis tags": [False], "all": [True, False]}.items():
+        table.append([title, *(cell([each for each in rows if each.short_axis in kinds]) for rows in found.values())])
+    return table_lines(table)

@@ -1,0 +1,19 @@
+"""`cardiacmotion tags`."""
+
+from argparse import Namespace
+
+from cardiacmotion.cli.messages import log, tell_measures
+from cardiacmotion.results.staging import check_target
+from cardiacmotion.results.tag_folder import is_tag_result, write_tags
+from cardiacmotion.results.tag_result import TAG_MEASURES
+from cardiacmotion.tags.analysis import analyse_tags
+from cardiacmotion.tags.settings import TagSettings
+
+
+def run(options: Namespace) -> None:
+    check_target(options.output, is_tag_result, overwrite=options.overwrite)
+    settings = TagSettings(options.method, options.seed, tuple(options.series))
+    result = analyse_tags(options.inputs, settings, near_mm=options.near, contour_files=options.contours)
+    write_tags(result, options.output, overwrite=options.overwrite)
+    tell_measures(result, TAG_MEASURES)
+    log.info("The result is in %s", options.output)

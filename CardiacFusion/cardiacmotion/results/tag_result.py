@@ -1,0 +1,145 @@
+"""A tag result in memory, and the measures that follow from its tracks. Positions are patient LPS millimetres."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cardiacmotion.arrays import Array, dot, length
+from cardiacmotion.results.result import Measure
+from cardiacmotion.study import curves
+from cardiacmotion.study.geometry import Grid, towards_apex
+from cardiacmotion.wall.strain import strain_across, strain_along
+
+LAYERS = 5
+MIDDLE = LAYERS // 2
+_LEAST_TRUSTED = 0.6
+
+_STRAIN = "Peak engineering strain, (L - L0) / L0 from the first frame, averaged over the"
+TAG_MEASURES = {
+    "gcs_percent": Measure("Circumferential strain", "%", f"{_STRAIN} short-axis slices, of the mid-wall."),
+    "grs_percent": Measure("Radial strain", "%", f"{_STRAIN} short-axis slices, of the middle half of the wall."),
+    "gls_percent": Measure("Longitudinal strain", "%", f"{_STRAIN} long-axis views, of the mid-wall."),
+    "twist_deg": Measure(
+        "Twist", "°", "Peak turn of the last short-axis slice against the first, anticlockwise seen from the apex."
+    ),
+}
+CURVES = {"circumferential_percent": -1, "longitudinal_percent": -1, "radial_percent": 1, "rotation_deg": 0}
+"""And the direction of each one's peak."""
+
+
+@dataclass(frozen=True, eq=False)
+class TagSlice:
+    name: str
+    series: int | None
+    short_axis: bool
+    times_ms: Array
+    phases: Array
+    pixel_mm: float
+    spacing_mm: float
+    """Of the tags."""
+    crossings: Array
+    """(tags, 2): each tag's place in the grid, in whole numbers."""
+    positions_mm: Array
+    """(frames, tags, 3)."""
+    existence: Array
+    """(frames, tags): the probability that the tag is seen there."""
+    wall_mm: Array
+    """(frames, LAYERS, points, 3): material lines from the endocardium to the epicardium."""
+    trusted: Array
+    """(frames, points): where tags that exist vouch for the wall."""
+    field_grid: Grid
+    displacements_mm: Array
+    """(frames, rows, columns, 3): of what lay on `field_grid` in the first frame."""
+    grid: Grid
+    images: Array
+    """uint8 (frames, rows, columns) on `grid`: the heart alone, for checking the tracking."""
+
+    @property
+    def along(self) -> str:
+        """The name of the strain along the wall."""
+        return "circumferential_percent" if self.short_axis else "longitudinal_percent"
+
+    @property
+    def edges(self) -> Array:
+        """(n, 2): the pairs of tags that a tag line joins."""
+        return np.argwhere(np.triu(np.abs(self.crossings[:, None] - self.crossings).sum(-1) == 1))
+
+    @cached_property
+    def strains(self) -> dict[str, Array]:
+        """Maps (frames, LAYERS, points), NaN where the wall is not trusted."""
+        wall_mm, layer = self.wall_mm, np.arange(LAYERS)
+        normals = np.cross(curves.tangents(wall_mm, closed=self.short_axis), self.grid.normal)
+        normals *= np.sign(dot(wall_mm[0, -1] - wall_mm[0, 0], normals[0, MIDDLE]).sum())
+        inner_mm, outer_mm = wall_mm[:, np.maximum(layer - 1, 0)], wall_mm[:, np.minimum(layer + 1, LAYERS - 1)]
+        maps = {
+            self.along: strain_along(wall_mm, 0, closed=self.short_axis),
+            "radial_percent": strain_across(inner_mm, outer_mm, normals, 0),
+        }
+        return {name: np.where(self.trusted[:, None], values, np.nan) for name, values in maps.items()}
+
+    @cached_property
+    def curves(self) -> dict[str, Array]:
+        """The mid-wall's means, NaN in the frames that have too little to trust."""
+        values = {name: strain[:, MIDDLE] for name, strain in self.strains.items()}
+        if self.short_axis:
+            spokes = self.wall_mm[:, MIDDLE] - self.wall_mm[:, MIDDLE].mean(1, keepdims=True)
+            sines = np.cross(spokes[0], spokes) @ towards_apex(self.grid.normal)
+            values["rotation_deg"] = np.degrees(np.arctan2(sines, dot(spokes[0], spokes)))
+        share = np.where(self.trusted.mean(1) >= _LEAST_TRUSTED, self.trusted.mean(1), np.nan)
+        return {name: np.where(self.trusted, each, 0).mean(1) / share for name, each in values.items()}
+
+    @property
+    def peaks(self) -> dict[str, float | None]:
+        return {name: peak(curve, CURVES[name]) for name, curve in self.curves.items()}
+
+    @property
+    def radius_mm(self) -> float:
+        return float(length(self.wall_mm[0, MIDDLE] - self.wall_mm[0, MIDDLE].mean(0)).mean())
+
+
+@dataclass(frozen=True, eq=False)
+class TagResult:
+    slices: list[TagSlice]
+    warnings: list[str]
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    seconds: dict[str, float]
+
+    @property
+    def stack(self) -> list[TagSlice]:
+        """The short-axis slices from base to apex."""
+        rings = [each for each in self.slices if each.short_axis]
+        return sorted(rings, key=lambda each: each.wall_mm[0, 0, 0] @ towards_apex(rings[0].grid.normal))
+
+    @property
+    def twist_deg(self) -> Array | None:
+        """At the frames of the most basal slice. None without two slices that lie well apart."""
+        stack = self.stack
+        if not stack or abs(stack[0].grid.distance_mm(stack[-1].grid.origin_mm)) < 0.5 * stack[0].radius_mm:
+            return None
+        base, apex = stack[0], stack[-1]
+        return np.interp(base.phases, apex.phases, apex.curves["rotation_deg"]) - base.curves["rotation_deg"]
+
+    @property
+    def measures(self) -> dict[str, float | None]:
+        """The keys of TAG_MEASURES, None where the slices cannot give one."""
+
+        def mean(name: str, slices: list[TagSlice]) -> float | None:
+            peaks = [value for each in slices if (value := each.peaks.get(name)) is not None]
+            return float(np.mean(peaks)) if peaks else None
+
+        return {
+            "gcs_percent": mean("circumferential_percent", self.slices),
+            "grs_percent": mean("radial_percent", self.stack),
+            "gls_percent": mean("longitudinal_percent", self.slices),
+            "twist_deg": None if self.twist_deg is None else peak(self.twist_deg, 0),
+        }
+
+
+def peak(curve: Array, sign: int) -> float | None:
+    """The extreme in the direction `sign`, or in either for 0. None if it may lie in a frame that is NaN."""
+    size = np.nan_to_num(sign * curve if sign else np.abs(curve), nan=-np.inf)
+    frame = int(np.argmax(size))
+    return None if np.isnan(curve[max(frame - 1, 0) : frame + 2]).any() else float(curve[frame])

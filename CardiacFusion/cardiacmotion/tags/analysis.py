@@ -1,0 +1,78 @@
+"""The tags pipeline: tagged series in, tag tracks and strain out."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.compute import computing, parallel_map, versions
+from cardiacmotion.errors import InputError
+from cardiacmotion.progress import Stages
+from cardiacmotion.results.tag_result import TagResult, TagSlice
+from cardiacmotion.study.contours import read_contours
+from cardiacmotion.study.plane import Plane, Study
+from cardiacmotion.study.reading import read_study
+from cardiacmotion.tags.measures import slice_result
+from cardiacmotion.tags.series import choose_planes, prepare, title
+from cardiacmotion.tags.settings import TagSettings
+from cardiacmotion.tags.tracking import NoVentricleError, track_tags
+
+# In per cent. The liver round a vessel moves with the heart, but keeps its shape.
+_LEAST_STRAIN = 2.5
+
+
+def analyse_tags(
+    study: Study | Iterable[Path | str],
+    settings: TagSettings = TagSettings(),
+    *,
+    near_mm: Iterable[float] | None = None,
+    contour_files: Iterable[Path | str] = (),
+) -> TagResult:
+    """Track each tagged plane. A point in the ventricle (LPS), or contours of it, may guide the search.
+
+    Raises InputError, with a sentence for the user, if no plane gives a result.
+    """
+    stage = Stages(["reading", "tracking"])
+    with computing():
+        with stage("reading"):
+            study = study if isinstance(study, Study) else read_study(study)
+            groups, reasons = choose_planes(study.planes, settings.series)
+            guides_mm = _guides_mm(study, near_mm, list(contour_files))
+        with stage("tracking"):
+            outcomes = parallel_map(lambda group: _slice_or_reason(group, study, guides_mm, settings), groups)
+    slices = [outcome for outcome in outcomes if isinstance(outcome, TagSlice)]
+    reasons += [outcome for outcome in outcomes if isinstance(outcome, str)]
+    if not slices:
+        raise InputError(" ".join(reasons))
+    warnings = [*study.warnings, *reasons, *(doubt for each in slices for doubt in _doubts(each))]
+    return TagResult(slices, warnings, asdict(settings), versions(), stage.seconds)
+
+
+def _guides_mm(study: Study, near_mm: Iterable[float] | None, contour_files: list[Path | str]) -> Array:
+    guides_mm = [] if near_mm is None else [list(near_mm)]
+    if contour_files:
+        drawn_on = [replace(plane, kind="cine") for plane in study.planes if plane.kind != "other"]
+        guides_mm += [contour.outer_mm.mean(0) for contour in read_contours(contour_files, drawn_on)[0]]
+    if not np.isfinite(guides_mm).all():
+        raise InputError("The point in the ventricle must be three finite numbers.")
+    return np.reshape(guides_mm, (-1, 3))
+
+
+def _slice_or_reason(group: list[Plane], study: Study, guides_mm: Array, settings: TagSettings) -> TagSlice | str:
+    tagged = prepare(group, study.planes, guides_mm)
+    try:
+        found = slice_result(tagged.plane, track_tags(tagged, settings))
+    except NoVentricleError as error:
+        return f"{title(group[0])} shows no left ventricle: {error}."
+    if not (np.abs(found.curves[found.along]) > _LEAST_STRAIN).any():
+        return f"{title(group[0])} shows no left ventricle: what moves in it keeps its shape."
+    return found
+
+
+def _doubts(found: TagSlice) -> list[str]:
+    lost = np.flatnonzero(np.isnan(found.curves[found.along]))
+    if not lost.size:
+        return []
+    return [f"{found.name} has too few trusted tags to give a strain in {lost.size} frames, first in frame {lost[0]}."]

@@ -1,0 +1,160 @@
+"""Find the left ventricle among all that is tagged: its tags move, and surround a pool that has none."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from scipy import ndimage
+
+from cardiacmotion.arrays import Array, length, unit
+from cardiacmotion.cine.moving_mesh import interpolate
+from cardiacmotion.compute import kernel
+from cardiacmotion.study import curves
+from cardiacmotion.study.geometry import TYPICAL_AXIS, Grid
+from cardiacmotion.tags.harmonics import Demodulator
+
+POINTS = 32
+# Of the mid-wall, in periods; and the lengths of a long-axis wall, in its half-widths.
+_RADII = np.geomspace(1.3, 12.0, 20)
+_LENGTHS = 2.0, 2.6, 3.2
+_TURNS = np.radians(np.arange(0, 360, 12))
+# A change of phase that counts as full motion: about half a period.
+_FULL_TRAVEL = 3.0
+# Where the pool and the surroundings are looked for, in radii from the mid-wall; and further for a thick ring.
+_INSIDE, _OUTSIDE, _THICK = 0.6, 0.55, 0.25
+# A U can choose the better two thirds of a ring.
+_RING_PREFERRED = 1.2
+_USUAL_WAY = 0.2
+_LEAST_SCORE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A ring or a U that follows the middle of a wall."""
+
+    line_mm: Array
+    """(POINTS, 3). An open one runs from the base round the apex to the base."""
+    closed: bool
+    radius_mm: float
+    level: float
+    """The contrast of the moving tags along it, as a share of the signal."""
+    score: float
+    """How much of that level stands out from the inside and the outside, all along it."""
+
+    @property
+    def stands_out(self) -> bool:
+        return self.score > _LEAST_SCORE
+
+
+@dataclass(frozen=True, eq=False)
+class Activity:
+    """Maps of the tags in place, one for each step between early frames. The first is from `first_frame` on."""
+
+    grid: Grid
+    contrast: Array
+    """(steps, rows, columns), as a share of the signal."""
+    travel: Array
+    """(steps, rows, columns): how far the phase has turned since the first frame, in radians."""
+    first_frame = 2  # by then the blood has lost its tags
+
+    @classmethod
+    def of(cls, images: Array, grid: Grid, waves: Array) -> "Activity":
+        """On square pixels a third of a period wide."""
+        period_mm = float(np.mean(1 / np.linalg.norm(waves / grid.spacing_mm, axis=1)))
+        stride = max(int(period_mm / grid.spacing_mm.max() / 2.5), 1)
+        demodulate = Demodulator(np.ones(images.shape[1:]), waves, 0.43 * period_mm / grid.spacing_mm, stride)
+        early = images[: max(round(0.65 * len(images)), 6)]
+        harmonics = demodulate(early)
+        sigma = 0.4 * period_mm / grid.spacing_mm[::-1] / stride
+        steps = ndimage.gaussian_filter(harmonics[1:] * harmonics[:-1].conj(), sigma, axes=(-2, -1))
+        travel = np.sqrt((np.cumsum(np.angle(steps), axis=0) ** 2).mean(1))[cls.first_frame :]
+        signal = ndimage.gaussian_filter(demodulate.mean(early.mean(0) - min(early.min(), 0)), 3 * sigma)
+        # A moving edge also passes for lines, but seldom for both sets.
+        contrast = np.abs(steps[cls.first_frame :]).prod(1) ** 0.25 / (
+            signal + 0.15 * np.percentile(signal, 95) + 1e-30
+        )
+        shape = (np.array(grid.shape) * grid.spacing_mm[::-1] / (period_mm / 3)).astype(int)
+        square = Grid(grid.origin_mm, grid.steps_mm / grid.spacing_mm[:, None] * period_mm / 3, (shape[0], shape[1]))
+        pixels = (grid.to_pixels(square.pixel_centres_mm()) / stride).reshape(-1, 2).T.astype(np.float32, order="C")
+        maps = (interpolate(each.astype(np.float32), pixels).reshape(-1, *shape) for each in (contrast, travel))
+        return cls(square, *maps)
+
+    def moving(self, frame: int | None = None) -> Array:
+        """The contrast of the tags that leave their places: over all the steps, or about one frame."""
+        steps = (
+            slice(None) if frame is None else slice(max(frame - self.first_frame - 2, 0), frame - self.first_frame + 1)
+        )
+        least = 0.0 if frame is None else 0.4  # the apex, or a scar, is wall although it hardly moves
+        return self.contrast[steps].mean(0) * np.clip(self.travel[: steps.stop].max(0) / _FULL_TRAVEL, least, 1)
+
+    def systole(self, line_mm: Array) -> int:
+        """The frame by which the tissue under a line has done most of its moving."""
+        pixels = self.grid.to_pixels(line_mm)
+        travel = np.array([curves.sample(each, pixels).mean() for each in self.travel])
+        return self.first_frame + 1 + int(np.argmax(travel >= 0.93 * travel.max()))
+
+
+def find_wall(activity: Activity, closed: bool | None, near_mm: Array | None) -> Candidate:
+    """The ring or the U that fits the moving tags best. With `near_mm`, it must hold that point."""
+    kinds = (True, False) if closed is None else (closed,)
+    found = [_best_wall(activity.moving(), activity.grid, near_mm, closed=kind) for kind in kinds]
+    return max(found, key=lambda each: each.level * each.score * (_RING_PREFERRED if each.closed else 1))
+
+
+def _best_wall(contrast: Array, grid: Grid, near_mm: Array | None, *, closed: bool) -> Candidate:
+    forms = [_template(0, 0), _template(0, _THICK)] if closed else [_template(long, 0) for long in _LENGTHS]
+    shapes = list(product(3 * _RADII[:: 1 if closed else 2], forms, [0.0] if closed else _TURNS))
+    templates = np.array([_turned(form, turn) * radius for radius, form, turn in shapes])
+    reach = int(np.abs(templates).max()) + 2
+    padded = np.pad(contrast, reach)
+    offsets = np.rint(templates).astype(np.int64) @ [1, padded.shape[1]]
+    centres = np.argwhere(np.ones(contrast.shape))[:, ::-1]
+    if not closed:  # there are too many of these to try everywhere
+        centres = centres[(centres % 2 == 0).all(1)]
+        promise = ndimage.gaussian_filter(contrast**2, 10.0)[centres[:, 1], centres[:, 0]]
+        promise = promise if near_mm is None else -length(centres - grid.to_pixels(near_mm))
+        centres = centres[np.argsort(promise)[-600:]]
+    scores = _scores(padded.ravel(), (centres + reach) @ [1, padded.shape[1]], offsets)
+    if not closed:  # the atrium makes a U too, but it points the other way
+        ways = unit(np.array([[np.cos(turn), np.sin(turn)] for _, _, turn in shapes]) @ grid.steps_mm)
+        scores *= (1 + _USUAL_WAY * np.minimum(2 * ways @ TYPICAL_AXIS, 0)).clip(0.5)
+    if near_mm is not None:
+        away = length(centres - grid.to_pixels(near_mm))
+        scores[away[:, None] > 1.2 * length(templates[:, 0]).max(1)] = -np.inf
+    centre, shape = np.unravel_index(np.argmax(scores), scores.shape)
+    line = centres[centre] + templates[shape, 0]
+    level = float(curves.sample(contrast, line).mean())
+    radius_mm = float(shapes[shape][0] * grid.spacing_mm[0])
+    return Candidate(grid.to_patient(line), closed, radius_mm, level, float(scores[centre, shape]) / (level + 1e-30))
+
+
+def _template(long: float, thicker: float) -> Array:
+    """(3, POINTS, 2): the wall of unit radius, a line inside it and one outside. Zero for `long` gives the ring."""
+    angles = np.linspace(0, 2 * np.pi, POINTS, endpoint=False)
+    line = np.column_stack([np.cos(angles), np.sin(angles)])
+    if long:
+        angles = np.linspace(-0.62, 0.62, 200) * np.pi
+        line = np.column_stack([0.73 * long * np.cos(angles) - 0.23 * long, np.sin(angles)])
+        line = curves.resample(line, POINTS, closed=False)
+    normals = curves.outward_normals(line, closed=not long)
+    return np.array([line, line - (_INSIDE + thicker) * normals, line + (_OUTSIDE + thicker) * normals])
+
+
+def _turned(points: Array, angle: float) -> Array:
+    return points @ np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+
+
+@kernel
+def _scores(flat: Array, centres: Array, offsets: Array) -> Array:
+    """(centres, templates): the mean on the wall, less its unevenness and what lies on either side."""
+    scores = np.empty((len(centres), len(offsets)), np.float32)
+    for c in range(len(centres)):
+        for t in range(len(offsets)):
+            wall = squares = beside = 0.0
+            for p in range(POINTS):
+                value = flat[centres[c] + offsets[t, 0, p]]
+                wall, squares = wall + value, squares + value * value
+                beside += 0.7 * flat[centres[c] + offsets[t, 1, p]] + 0.3 * flat[centres[c] + offsets[t, 2, p]]
+            spread = np.sqrt(max(squares * POINTS - wall * wall, 0.0))
+            scores[c, t] = (wall - beside - 0.5 * spread) / POINTS
+    return scores

@@ -1,0 +1,90 @@
+"""Choose a study's tagged planes, and put pairs of line-tagged series together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cardiacmotion.arrays import Array, unit
+from cardiacmotion.errors import InputError
+from cardiacmotion.resampling import frames_on
+from cardiacmotion.study.geometry import Grid, are_parallel
+from cardiacmotion.study.kinds import MIN_FRAMES
+from cardiacmotion.study.plane import MAX_FRAMES, Plane
+from cardiacmotion.tags.lattice import find_lattice, find_waves
+
+MAX_PLANES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class TaggedPlane:
+    plane: Plane
+    """With its pixels in memory."""
+    waves: Array
+    lattice: Grid
+    closed: bool | None
+    """Whether the wall is a ring here, if the study's other planes settle that."""
+    near_mm: Array | None
+    """A point in the ventricle, if the user gave any."""
+
+
+def choose_planes(planes: Sequence[Plane], series: Sequence[int]) -> tuple[list[list[Plane]], list[str]]:
+    """Each plane with a grid, or pair of planes with lines, among the `series` named; and why others are left out."""
+    if absent := sorted(set(series) - {plane.series for plane in planes}):
+        raise InputError(f"There is no series {absent[0]} in the input; `cardiacmotion list` shows what it holds.")
+    chosen = [plane for plane in planes if (plane.series in series if series else plane.kind == "tagged")]
+    if not chosen:
+        raise InputError("No series in the input is tagged; `cardiacmotion list` shows what it holds.")
+    if len(chosen) > MAX_PLANES or max(plane.frames for plane in chosen) > MAX_FRAMES:
+        raise InputError(f"The study is past the limit of {MAX_PLANES} tagged planes of {MAX_FRAMES} frames.")
+    groups, lines, reasons = [], {}, []
+    for plane in chosen:
+        waves = find_waves(plane.read_frame(0), plane.grid) if plane.frames >= MIN_FRAMES else np.empty(0)
+        if len(waves) == 1:
+            lines[plane] = unit(np.linalg.pinv(plane.grid.steps_mm) @ waves[0])
+        elif len(waves):
+            groups.append([plane])
+        else:
+            reasons.append(f"{title(plane)} is not a tagged series of {MIN_FRAMES} frames or more.")
+    while lines:
+        plane = next(iter(lines))
+        way = lines.pop(plane)
+        partners = [other for other in lines if _same_place(plane, other) and abs(way @ lines[other]) < 0.3]
+        if partners:
+            del lines[partners[0]]
+            groups.append([plane, partners[0]])
+        else:
+            reasons.append(f"{title(plane)} has lines in one direction, and no series in its place has the other.")
+    return sorted(groups, key=lambda group: planes.index(group[0])), reasons
+
+
+def prepare(group: list[Plane], planes: Sequence[Plane], guides_mm: Array) -> TaggedPlane:
+    """`planes` are all of the study's, and `guides_mm` (n, 3) any points that are known to lie in the ventricle."""
+    first = group[0]
+    images = first.read_frames()
+    for other in group[1:]:  # the sum of two sets of lines is a grid
+        frames = np.abs(first.times_ms[:, None] - other.times_ms).argmin(1)
+        more = frames_on(other, first.grid)[frames]
+        images += more * (images.mean() / more.mean())
+    waves = find_waves(images[0], first.grid)
+    if len(waves) < 2:
+        raise InputError(f"The lines of {title(first)} and its partner do not make a grid.")
+    # The views of planes that all face one way are only guessed from the patient's axes.
+    crossed = any(abs(first.grid.normal @ plane.grid.normal) < 0.5 for plane in planes if plane.view != "other")
+    away_mm = np.abs(first.grid.distance_mm(guides_mm))
+    return TaggedPlane(
+        plane=replace(first, read_frame=images.__getitem__),
+        waves=waves,
+        lattice=find_lattice(images[0], first.grid, waves),
+        closed=first.view == "sa" if crossed and first.view != "other" else None,
+        near_mm=guides_mm[away_mm <= away_mm.min() + first.thickness_mm].mean(0) if len(guides_mm) else None,
+    )
+
+
+def title(plane: Plane) -> str:
+    return plane.name if plane.series is None else f"Series {plane.series} ({plane.name})"
+
+
+def _same_place(plane: Plane, other: Plane) -> bool:
+    apart_mm = abs(plane.grid.distance_mm(other.grid.centre_mm))
+    return are_parallel(plane.grid.normal, other.grid.normal) and bool(apart_mm < 0.3 * plane.thickness_mm)
