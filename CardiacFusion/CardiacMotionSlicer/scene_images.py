@@ -9,12 +9,12 @@ import slicer
 from slicer.i18n import tr as _
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
-from cardiacmotion.arrays import Array, length
+from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.study.geometry import TYPICAL_AXIS, Grid
+from cardiacmotion.study.geometry import Grid, Lattice
 from cardiacmotion.study.images import Image, group_images
 from cardiacmotion.study.kinds import LONGEST_BEAT_MS, MIN_FRAMES
-from cardiacmotion.study.plane import Study
+from cardiacmotion.study.plane import Study, likely_thickness_mm
 from cardiacmotion.study.views import name_views
 from CardiacMotionSlicer.coordinates import Node, moved, place_of, to_world
 
@@ -25,8 +25,6 @@ _LABELS, _LABELLED_BY = "MultiVolume.FrameLabels", "MultiVolume.FrameIdentifying
 _NOT_TIME = re.compile("EchoTime|FlipAngle|RepetitionTime|B-value")
 _MS_A_UNIT = {"ms": 1.0, "s": 1000.0}
 _SHORTEST_BEAT_MS = 60.0  # a mouse's is about 100
-# Loaders give the distance between slices, or 1 mm, for the thickness. It is believed within these many pixels.
-_THINNEST_PX, _USUAL_PX, _THICKEST_PX = 3.0, 5.0, 12.0
 
 
 def find_sources() -> list[Node]:
@@ -75,12 +73,10 @@ def _images(source: Node, number: int) -> Iterator[Image]:
     for index, (volume, voxels) in enumerate(frames):
         for grid, spacing_mm, pixels in _slices(volume, voxels):
             grid = moved(grid, world)
-            pixel_mm = float(grid.spacing_mm.mean())
-            believed = _THINNEST_PX <= spacing_mm / pixel_mm <= _THICKEST_PX
             yield Image(
                 series=int(numbered[1]) if numbered else number,
                 grid=grid,
-                thickness_mm=spacing_mm if believed else _USUAL_PX * pixel_mm,
+                thickness_mm=likely_thickness_mm(grid, spacing_mm),
                 trigger_ms=None if times_ms is None else float(times_ms[index]),
                 order=(index,),
                 read_pixels=partial(pixels.astype, np.float32),
@@ -105,14 +101,10 @@ def _voxels(volume: Node, source: Node) -> Array:
 
 
 def _slices(volume: Node, voxels: Array) -> Iterator[tuple[Grid, float, Array]]:
-    """Cut across the coarsest axis, or in an even volume the one most along the heart."""
-    origin_mm, steps_mm = place_of(volume)
-    spacing_mm, sizes = length(steps_mm), voxels.shape[::-1]
-    coarse = spacing_mm > 0.8 * spacing_mm.max()
-    axis = max(range(3), key=lambda a: (sizes[a] == 1, coarse[a], abs(steps_mm[a] @ TYPICAL_AXIS) / spacing_mm[a]))
-    for index, pixels in enumerate(np.moveaxis(voxels, 2 - axis, 0)):
-        grid = Grid(origin_mm + index * steps_mm[axis], np.delete(steps_mm, axis, axis=0), pixels.shape)
-        yield grid, float(spacing_mm[axis]), pixels
+    lattice = Lattice(*place_of(volume), voxels.shape[::-1])
+    axis = lattice.slice_axis
+    for grid, pixels in zip(lattice.grids(axis), np.moveaxis(voxels, 2 - axis, 0), strict=True):
+        yield grid, float(lattice.spacing_mm[axis]), pixels
 
 
 def _trigger_times_ms(source: Node, volumes: list[Node]) -> Array | None:

@@ -22,6 +22,7 @@ from cardiacmotion.results.result import CineResult, PlaneResult
 from cardiacmotion.study.contours import Contour, read_contours
 from cardiacmotion.study.plane import MAX_FRAMES, Plane, Study, clock_of
 from cardiacmotion.study.reading import read_study
+from cardiacmotion.study.selection import Selection
 from cardiacmotion.study.stack import MIN_SLICES
 from cardiacmotion.wall.measures import measure
 from cardiacmotion.wall.quality import doubts
@@ -37,6 +38,7 @@ class CineSettings:
     views: Literal["all", "sa", "la"] = "all"
     tracking: TrackingSettings = field(default_factory=TrackingSettings)
     fusion: FusionSettings = field(default_factory=FusionSettings)
+    selection: Selection = field(default_factory=Selection)
 
 
 def analyse_cine(
@@ -49,8 +51,8 @@ def analyse_cine(
     stage = Stages(["reading", "tracking", "fusing", "measuring"])
     with computing():
         with stage("reading"):
-            study = study if isinstance(study, Study) else read_study(study)
-            drawn, warnings = read_contours(contour_files, study.planes)
+            study = study if isinstance(study, Study) else read_study(study, settings.selection)
+            drawn, warnings = read_contours(contour_files, study.planes, settings.frame)
             contours = _chosen(drawn, settings.views)
             clock = clock_of([contour.plane for contour in drawn])
             radius_mm = max(contour.radius_mm for contour in contours)

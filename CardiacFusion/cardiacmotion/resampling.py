@@ -16,7 +16,8 @@ def frames_on(plane: Plane, grid: Grid) -> Array:
     pixels = np.clip(pixels, 0, last)
     low = np.maximum(pixels.min((0, 1)).astype(int) - 4, 0)
     high = pixels.max((0, 1)).astype(int) + 6
-    source = np.stack([plane.read_frame(k)[low[1] : high[1], low[0] : high[0]] for k in range(plane.frames)], -1)
+    box = np.s_[low[1] : high[1], low[0] : high[0]]
+    source = np.stack([plane.read_filled_frame(k)[box].copy() for k in range(plane.frames)], -1)
     shrink = grid.spacing_mm.mean() / plane.grid.spacing_mm[::-1]
     blur = 0.4 * np.sqrt(np.maximum(shrink**2 - 1.5, 0))  # against aliasing
     images = _cubic(ndimage.gaussian_filter(source, (*blur, 0)), (pixels - low)[..., ::-1])

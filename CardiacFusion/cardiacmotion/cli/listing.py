@@ -5,10 +5,15 @@ from argparse import Namespace
 
 from cardiacmotion.cli.messages import warn
 from cardiacmotion.study.reading import read_study
+from cardiacmotion.study.selection import Selection
+
+
+def selection_of(options: Namespace) -> Selection:
+    return Selection(tuple(options.series), tuple(options.skip_series), options.repeat)
 
 
 def run(options: Namespace) -> None:
-    study = read_study(options.inputs)
+    study = read_study(options.inputs, selection_of(options))
     rows = [
         {
             "series": plane.series,
@@ -16,11 +21,12 @@ def run(options: Namespace) -> None:
             "view": plane.view,
             "frames": plane.frames,
             "slice": plane.name,
-            "beat_ms": None if plane.kind == "other" else round(plane.beat_ms),
+            "beat_ms": round(plane.beat_ms) if plane.kind != "other" and plane.timed else None,
             "rows": plane.grid.shape[0],
             "columns": plane.grid.shape[1],
+            "replaced": plane in study.repeats,
         }
-        for plane in study.planes
+        for plane in (*study.planes, *study.repeats)
     ]
     warn(study.warnings)
     if options.json:

@@ -62,7 +62,10 @@ def build_parser() -> argparse.ArgumentParser:
     report.add_argument("folder", type=Path, metavar="OUT", help="a result folder")
 
     for reading in (listing, cine, tags):
-        reading.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a DICOM folder, or files")
+        reading.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a folder, a zip, or files")
+        reading.add_argument("--series", nargs="+", type=int, default=[], metavar="N", help="read only these series")
+        reading.add_argument("--skip-series", nargs="+", type=int, default=[], metavar="N", help="leave these out")
+        reading.add_argument("--repeat", choices=["later", "earlier"], default="later", help="of a slice taken twice")
     for writing in (demo, sample, cine, tags):
         writing.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="a new folder")
         writing.add_argument("--overwrite", action="store_true", help="replace an earlier result in OUT")

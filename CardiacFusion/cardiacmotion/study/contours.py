@@ -14,9 +14,14 @@ from cardiacmotion.study.geometry import TYPICAL_AXIS, Grid
 from cardiacmotion.study.labelmaps import lay_on_planes, read_label_map
 from cardiacmotion.study.plane import Plane
 from cardiacmotion.study.tissues import Masks, cavity_and_wall, without_specks
+from cardiacmotion.study.views import parallel_stacks
 
 _MIN_PIXELS = 5
 _MOST_OBLIQUE = np.sin(np.radians(35.0))
+# The share of a stack's outlines that may lack images at its ends: about that of the apical slice.
+_MOST_BEYOND = 0.05
+# Length over width. Short-axis outlines are rounder than this, and long-axis ones are not.
+_MOST_OBLONG = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,20 +50,24 @@ class Contour:
         return float(radius) * (1.0 if "epi" in self.borders_mm else 1.3)
 
 
-def read_contours(files: Iterable[Path | str], planes: Sequence[Plane]) -> tuple[list[Contour], list[str]]:
-    """The contours in the files, in the order of the planes, and warnings.
+def read_contours(
+    files: Iterable[Path | str], planes: Sequence[Plane], frame: int | None = None
+) -> tuple[list[Contour], list[str]]:
+    """The contours in the files, in the order of the planes, and warnings. `frame` is taken of a 4D label map.
 
     Raises InputError if a file cannot be read, lies on no cine plane or has labels that cannot be told apart.
     """
     cine = [plane for plane in planes if plane.kind == "cine"]
     if not cine:
-        raise InputError("The input holds no cine series with trigger times; `cardiacmotion list` shows what it holds.")
+        raise InputError("The input holds no cine series; `cardiacmotion list` shows what it holds.")
     drawn: dict[Plane, Masks] = {}
     warnings: list[str] = []
+    overhanging = []
     for file in dict.fromkeys(map(Path, files)):
-        masks, notes = lay_on_planes(read_label_map(file), cine)
-        warnings += notes
-        for plane, labels in masks.items():
+        laid = lay_on_planes(read_label_map(file, cine, frame), cine)
+        warnings += laid.warnings
+        overhanging += [file] if laid.beyond > _MOST_BEYOND else []
+        for plane, labels in laid.masks.items():
             earlier = drawn.setdefault(plane, {})
             if len(earlier) > 1 and len(labels) > 1:
                 raise InputError(f"{plane.name} is outlined in both {min(earlier)[0]} and {file}; give only one.")
@@ -69,12 +78,44 @@ def read_contours(files: Iterable[Path | str], planes: Sequence[Plane]) -> tuple
         groups.setdefault(frozenset(file for file, _, _ in drawn[plane]), []).append(plane)
     stack = [contour for group in groups.values() for contour in _short_axis(group, drawn)]
     long_axis = [plane for plane in cine if plane in drawn and plane.view != "sa"]
+    if overhanging and not long_axis:
+        raise InputError(
+            f"The outlines in {overhanging[0]} go on past the end of the cine stack, so images are missing "
+            "and the volumes would be too small; add them, or a long-axis view."
+        )
+    long_axis, notes = _one_of_each_stack(long_axis, drawn)
+    warnings += notes
     found = {contour.plane: contour for contour in (*stack, *_long_axis(long_axis, drawn, stack))}
     warnings += [f"Too little of {plane.name} is outlined to use it." for plane in long_axis if plane not in found]
     if not any("endo" in contour.borders_mm for contour in found.values()):
         raise InputError("The contours hold no left-ventricular cavity.")
     _check_directions(list(found))
+    _check_round(stack)
     return [found[plane] for plane in cine if plane in found], warnings
+
+
+def _one_of_each_stack(planes: list[Plane], drawn: dict[Plane, Masks]) -> tuple[list[Plane], list[str]]:
+    """Of parallel long-axis slices, only the one with the most ventricle passes through the apex and the valve."""
+    kept, warnings = [], []
+    for stack in parallel_stacks(planes):
+        areas_mm2 = [
+            np.any(list(drawn[plane].values()), axis=0).sum() * plane.grid.spacing_mm.prod() for plane in stack
+        ]
+        kept.append(stack[int(np.argmax(areas_mm2))])
+        if stack[1:]:
+            warnings.append(f"Of {len(stack)} parallel long-axis slices, the largest, {kept[-1].name}, is used.")
+    return kept, warnings
+
+
+def _check_round(stack: list[Contour]) -> None:
+    """With no other view to go by, many parallel long-axis slices pass for the short axis."""
+    spreads = [np.linalg.svd(each.outer_mm - each.outer_mm.mean(0), compute_uv=False) for each in stack]
+    widths = np.median(spreads, axis=0) if stack else np.ones(2)
+    if widths[0] > _MOST_OBLONG * widths[1] and abs(stack[0].plane.grid.normal @ TYPICAL_AXIS) < 0.35:
+        raise InputError(
+            "The outlined stack runs along the ventricle, not across it; give only its slice through the apex, "
+            "or add the short axis."
+        )
 
 
 def _check_directions(planes: list[Plane]) -> None:

@@ -1,14 +1,15 @@
 """Where an image lies in the patient: the only conversion between pixels and patient coordinates."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from cardiacmotion.arrays import Array, reject, unit
+from cardiacmotion.arrays import Array, length, reject, unit
 
 # Base to apex in a typical adult, in LPS: to the left, the front and the feet.
 TYPICAL_AXIS = unit(np.array([0.62, -0.63, -0.47]))
-_PARALLEL_COSINE = np.cos(np.radians(2.0))
+PARALLEL_COSINE = np.cos(np.radians(2.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Grid:
     shape: tuple[int, int]
     """(rows, columns), as in the pixel array."""
 
-    @property
+    @cached_property
     def spacing_mm(self) -> Array:
         return np.linalg.norm(self.steps_mm, axis=1)
 
@@ -31,13 +32,18 @@ class Grid:
         """The longer side of the image."""
         return float((self.spacing_mm * self.shape[::-1]).max())
 
-    @property
+    @cached_property
     def normal(self) -> Array:
         return unit(np.cross(*self.steps_mm))
 
-    @property
+    @cached_property
     def centre_mm(self) -> Array:
         return self.to_patient((np.array(self.shape[::-1]) - 1) / 2)
+
+    @property
+    def oriented(self) -> bool:
+        """False for a plane square to the patient's axes. No heart lies so: the header has lost its directions."""
+        return bool(np.abs(self.normal).max() < 1 - 1e-9)
 
     def to_patient(self, pixels: Array) -> Array:
         """(..., 2) pixels to (..., 3) patient positions: equation (7) of Punithakumar 2020."""
@@ -60,9 +66,53 @@ class Grid:
         return self.to_patient(np.moveaxis(np.indices(self.shape)[::-1], 0, -1))
 
 
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    """A 3D voxel grid in patient LPS millimetres. Its axes 0, 1 and 2 are i, j and k."""
+
+    origin_mm: Array
+    steps_mm: Array
+    """(3, 3): the steps along i, j and k."""
+    size: tuple[int, ...]
+    """Voxels along i, j and k: the reverse of the array's shape."""
+
+    @property
+    def spacing_mm(self) -> Array:
+        return length(self.steps_mm)
+
+    @property
+    def centre_mm(self) -> Array:
+        return self.origin_mm + (np.array(self.size) - 1) / 2 @ self.steps_mm
+
+    @property
+    def slice_axis(self) -> int:
+        """The coarsest axis, or in an even volume the one most along the heart."""
+        coarse = self.spacing_mm > 0.8 * self.spacing_mm.max()
+        along = np.abs(unit(self.steps_mm) @ TYPICAL_AXIS) if self.oriented else np.arange(3)
+        return max(range(3), key=lambda axis: (self.size[axis] == 1, coarse[axis], along[axis]))
+
+    @property
+    def oriented(self) -> bool:
+        return any(self.grids(axis)[0].oriented for axis in range(3))
+
+    def grids(self, axis: int) -> list[Grid]:
+        """The slices across an axis."""
+        steps_mm, (columns, rows) = np.delete(self.steps_mm, axis, axis=0), np.delete(self.size, axis).tolist()
+        return [
+            Grid(self.origin_mm + n * self.steps_mm[axis], steps_mm, (rows, columns)) for n in range(self.size[axis])
+        ]
+
+
+def is_possible(origin_mm: Array, steps_mm: Array) -> bool:
+    """Whether a scanner could have given this place: finite, with steps of a micron to a metre that span a grid."""
+    if not ((np.abs(origin_mm) < 1e6).all() and (np.abs(steps_mm) < 1e3).all()):
+        return False
+    return bool(length(steps_mm).min() > 1e-3 and np.linalg.det(unit(steps_mm) @ unit(steps_mm).T) > 0.01)
+
+
 def are_parallel(normal: Array, other: Array) -> bool:
     """Whether two unit normals belong to parallel planes, whichever way they point."""
-    return bool(abs(normal @ other) > _PARALLEL_COSINE)
+    return bool(abs(normal @ other) > PARALLEL_COSINE)
 
 
 def towards_apex(direction: Array) -> Array:

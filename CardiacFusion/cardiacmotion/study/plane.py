@@ -7,12 +7,16 @@ from typing import Literal
 import numpy as np
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.study.geometry import Grid
+from cardiacmotion.errors import InputError
+from cardiacmotion.study.geometry import Grid, Lattice
 
 Kind = Literal["cine", "tagged", "other"]
 View = Literal["sa", "2ch", "3ch", "4ch", "other"]
 
 MAX_PIXELS_A_SIDE, MAX_FRAMES = 2048, 300
+USUAL_THICKNESS_PX = 5.0
+# Volumes give the distance between slices, or 1 mm, for the thickness. It is believed within these many pixels.
+_THINNEST_PX, _THICKEST_PX = 3.0, 12.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,10 @@ class Plane:
     """False where only the order of the frames is known. `times_ms` then gives their phases and nothing more."""
     view_given: bool = False
     """The user has named the view, so it is not told from the geometry."""
+    sources: tuple[str, ...] = field(default=(), repr=False)
+    """The file of each frame, if it has one. For errors only, as a file's name may identify the patient."""
+    lattice: Lattice | None = None
+    """The voxels of the NIfTI or NRRD file that the plane was cut from."""
 
     @property
     def frames(self) -> int:
@@ -43,6 +51,14 @@ class Plane:
     def read_frames(self) -> Array:
         """float32 (frames, rows, columns)."""
         return np.array([self.read_frame(frame) for frame in range(self.frames)])
+
+    def read_filled_frame(self, frame: int) -> Array:
+        """As `read_frame`, but raises InputError for a blank image."""
+        pixels = self.read_frame(frame)
+        if not np.ptp(pixels):
+            where = f", in {self.sources[frame]}" if self.sources else ""
+            raise InputError(f"{self.name} has a blank image at frame {frame}{where}.")
+        return pixels
 
     def in_memory(self) -> "Plane":
         """The plane with its pixels read, so that a damaged file is found now."""
@@ -105,3 +121,20 @@ def clock_of(planes: Sequence[Plane]) -> Plane:
 class Study:
     planes: tuple[Plane, ...]
     warnings: tuple[str, ...] = ()
+    repeats: tuple[Plane, ...] = ()
+    """Cine that another acquisition of the same slice has replaced in `planes`."""
+
+    @property
+    def beats(self) -> bool:
+        """Whether it holds any cine or tagged plane."""
+        return any(plane.kind != "other" for plane in self.planes)
+
+
+def series_name(series: int | None) -> str:
+    return "an unnumbered series" if series is None else f"series {series}"
+
+
+def likely_thickness_mm(grid: Grid, spacing_mm: float) -> float:
+    """The thickness of a slice cut from a volume, which states only the distance between its slices."""
+    pixel_mm = float(grid.spacing_mm.mean())
+    return spacing_mm if _THINNEST_PX <= spacing_mm / pixel_mm <= _THICKEST_PX else USUAL_THICKNESS_PX * pixel_mm

@@ -1,40 +1,49 @@
-"""Open a study from the folders and files that the user names."""
+"""Open a study from the folders, archives and files that the user names."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from cardiacmotion.errors import InputError
-from cardiacmotion.study.dicom import read_dicom
+from cardiacmotion.study.dicom import find_images, read_dicom
 from cardiacmotion.study.plane import Study
 from cardiacmotion.study.plane_files import SUFFIX, read_plane
-from cardiacmotion.study.views import name_views
+from cardiacmotion.study.selection import Selection
+from cardiacmotion.study.sources import Source, find_sources
+from cardiacmotion.study.views import name_repeats, name_views
+from cardiacmotion.study.volume_cine import read_volumes
+from cardiacmotion.study.volumes import SUFFIXES
 
-MAX_FILES = 100_000
 
-
-def read_study(inputs: Iterable[Path | str]) -> Study:
+def read_study(inputs: Iterable[Path | str], selection: Selection = Selection()) -> Study:
     """Read the headers under `inputs`, and recognise each plane's kind and view.
 
     Raises InputError if they hold no images, damaged ones, or more than one study.
     """
     paths = [Path(path) for path in inputs]
-    files = _files(paths)
-    study = read_dicom(file for file in files if not file.name.endswith(SUFFIX))
-    planes = [*study.planes, *(read_plane(file) for file in files if file.name.endswith(SUFFIX))]
+    sources = find_sources(paths)
+    found = find_images(source for source in sources if not source.ends_with(*SUFFIXES))
+    dicom = read_dicom(found, selection)
+    handed = [read_plane(source.path) for source in sources if source.ends_with(SUFFIX) and not source.packed]
+    present = {header.series for header in found.headers} | {plane.series for plane in handed}
+    # Beside other cine, the volumes in a folder are its conversions and contours, and may be anyone's.
+    volumes = [source for source in sources if source.ends_with(*SUFFIXES) and not source.ends_with(SUFFIX)]
+    volumes = [source for source in volumes if source.path in paths or not (dicom.beats or handed)]
+    cut, numbers = read_volumes(volumes, selection, max(filter(None, present), default=0) + 1)
+    planes = [*dicom.planes, *(plane for plane in handed if selection.takes(plane.series)), *cut.planes]
+    if present or numbers:
+        selection.check(present | set(numbers))
     if not planes:
-        raise InputError(f"No DICOM images were found in {', '.join(map(str, paths))}.")
-    return replace(study, planes=name_views(planes))
+        raise found.unplaced[0] if found.unplaced else _nothing_in(paths, sources, volumes)
+    named = name_views(planes)
+    return Study(named, (*dicom.warnings, *cut.warnings), name_repeats(dicom.repeats, named))
 
 
-def _files(paths: list[Path]) -> list[Path]:
-    files: list[Path] = []
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"{path} does not exist.")
-        found = filter(Path.is_file, path.rglob("*")) if path.is_dir() else [path]
-        files += islice(found, MAX_FILES + 1)
-        if len(files) > MAX_FILES:
-            raise InputError(f"The input holds more than {MAX_FILES:,} files; give the folder of one study.")
-    return sorted(files)
+def _nothing_in(paths: list[Path], sources: list[Source], volumes: list[Source]) -> InputError:
+    if volumes:
+        return InputError(
+            f"No cine was found: {volumes[0].path} is blank, a label map or a still image, "
+            "where a file with all the frames of a beat is needed."
+        )
+    packed = [source.path for source in sources if source.ends_with(".zip", ".7z", ".rar", ".tar", ".tgz", ".gz")]
+    advice = f"; unpack {packed[0]} first" if packed else ""
+    return InputError(f"No DICOM images or NIfTI or NRRD cine were found in {', '.join(map(str, paths))}{advice}.")

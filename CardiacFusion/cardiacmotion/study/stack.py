@@ -32,7 +32,7 @@ class Stack:
         slices = [contour for contour in contours if contour.short_axis]
         to_apex = towards_apex(slices[0].plane.grid.normal)
         slices.sort(key=lambda contour: contour.outer_mm[0] @ to_apex)
-        if slices[0].radius_mm < 0.7 * slices[-1].radius_mm:
+        if slices[0].radius_mm < (0.7 if slices[0].plane.grid.oriented else 1.0) * slices[-1].radius_mm:
             slices, to_apex = slices[::-1], -to_apex
         depths_mm = np.array([contour.outer_mm[0] @ to_apex for contour in slices])
         return cls(tuple(slices), to_apex, depths_mm - depths_mm[0])

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import compress
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -19,6 +19,8 @@ _MAX_TILT = np.sin(np.radians(25.0))
 _SAME_VIEW_COSINE = np.cos(np.radians(12.0))
 # How far a long-axis plane may pass from the others' common line, as a fraction of the field of view.
 _MAX_MISS = 0.03
+# Each line is where two planes cross. Of very many planes, this many give all the lines that matter.
+_MOST_TRIED = 40
 
 
 def name_views(planes: Sequence[Plane]) -> tuple[Plane, ...]:
@@ -30,11 +32,15 @@ def name_views(planes: Sequence[Plane]) -> tuple[Plane, ...]:
         views |= {plane: plane.view for plane in members if plane.view_given}
         stack = [plane for plane in members if views.get(plane) == "sa"]
         if stack:
-            axis = towards_apex(stack[0].grid.normal)
+            lattice = stack[0].lattice
+            as_in_file = lattice and not lattice.oriented
+            axis = (
+                lattice.steps_mm[lattice.slice_axis] if lattice and as_in_file else towards_apex(stack[0].grid.normal)
+            )
             stack.sort(key=lambda plane: round(float(plane.grid.origin_mm @ axis), 1))
         prefix = "tagged-" if kind == "tagged" else ""
         named += [replace(plane, view="sa", name=f"{prefix}sa{i:02d}") for i, plane in enumerate(stack)]
-        rest = [replace(plane, view=views.get(plane, "other")) for plane in members if plane not in stack]
+        rest = [replace(plane, view=views.get(plane, "other")) for plane in members if views.get(plane) != "sa"]
         named += [replace(plane, name=prefix + plane.view) for plane in sorted(rest, key=lambda p: p.view)]
     seen: Counter[str] = Counter()
     for i, plane in enumerate(named):
@@ -42,6 +48,17 @@ def name_views(planes: Sequence[Plane]) -> tuple[Plane, ...]:
         if seen[plane.name] > 1:
             named[i] = replace(plane, name=f"{plane.name}-{seen[plane.name]}")
     return tuple(named)
+
+
+def name_repeats(repeats: Iterable[Plane], named: Sequence[Plane]) -> tuple[Plane, ...]:
+    """Replaced acquisitions, each with the view and name of the plane that stands in its place."""
+
+    def named_like(repeat: Plane) -> Plane:
+        alike = [p for p in named if p.kind == repeat.kind and are_parallel(p.grid.normal, repeat.grid.normal)]
+        used = min(alike, key=lambda plane: abs(plane.grid.distance_mm(repeat.grid.centre_mm)), default=repeat)
+        return replace(repeat, view=used.view, name=used.name)
+
+    return tuple(map(named_like, repeats))
 
 
 def parallel_stacks(planes: Iterable[Plane]) -> list[list[Plane]]:
@@ -70,13 +87,14 @@ def _views(planes: list[Plane]) -> dict[Plane, View]:
 
 
 def _short_axis_stack(planes: list[Plane]) -> list[Plane]:
-    """The parallel planes that are many and face along the heart. A lone slice must face well along it."""
+    """The parallel planes that are many and face along the heart. The fewer they are, the better they must face."""
 
     def score(stack: list[Plane]) -> float:
         normal = stack[0].grid.normal
         slices = len({round(float(plane.grid.origin_mm @ normal), 1) for plane in stack})
         facing = abs(float(normal @ TYPICAL_AXIS))
-        return (0.1 + facing**2) * min(slices, 6) if slices >= 3 or facing > 0.7 else 0.0
+        needed = 1 if facing > 0.7 else 3 if facing > 0.35 or not stack[0].grid.oriented else 6
+        return (0.1 + facing**2) * min(slices, 6) if slices >= needed else 0.0
 
     best = max(parallel_stacks(planes), key=score)
     return best if score(best) > 0 else []
@@ -93,19 +111,23 @@ def _through_one_line(planes: list[Plane], axis: Array, around: list[Plane]) -> 
     """The most planes that share a line along the axis. Right-ventricular views miss that line."""
     middle = np.mean([plane.grid.centre_mm for plane in around], axis=0)
     field_mm = around[0].grid.field_mm
-    best, best_score = planes, 0.0
-    for a, b in combinations(planes, 2):
-        normals = np.array([a.grid.normal, b.grid.normal, axis])
-        direction = unit(np.cross(normals[0], normals[1]))
-        if abs(normals[0] @ normals[1]) > _SAME_VIEW_COSINE or abs(direction @ axis) < 0.85:
+    normals = np.reshape([plane.grid.normal for plane in planes], (-1, 3))
+    offsets_mm = np.array([plane.grid.normal @ plane.grid.origin_mm for plane in planes])
+    best, best_score = np.ones(len(planes), bool), 0.0
+    for a in range(0, len(planes), len(planes) // _MOST_TRIED + 1):
+        directions = unit(np.cross(normals[a], normals))
+        b = np.flatnonzero((np.abs(normals @ normals[a]) <= _SAME_VIEW_COSINE) & (np.abs(directions @ axis) >= 0.85))
+        if not b.size:
             continue
-        point = np.linalg.solve(normals, [normals[0] @ a.grid.origin_mm, normals[1] @ b.grid.origin_mm, axis @ middle])
-        line = point + np.outer([-0.08, 0.08], direction) * field_mm
-        members = [p for p in planes if np.abs(p.grid.distance_mm(line)).max() < _MAX_MISS * field_mm]
-        score = len(members) + float(abs(direction @ axis) - 0.2 * length(point - middle) / field_mm)
-        if score > best_score:
-            best, best_score = members, score
-    return best
+        rows = np.stack(np.broadcast_arrays(normals[a], normals[b], axis), axis=1)
+        sides_mm = np.stack(np.broadcast_arrays(offsets_mm[a], offsets_mm[b], axis @ middle), axis=1)
+        points = np.linalg.solve(rows, sides_mm[..., None])[..., 0]
+        lines = points + np.multiply.outer([-0.08, 0.08], directions[b]) * field_mm
+        members = np.abs(lines @ normals.T - offsets_mm).max(axis=0) < _MAX_MISS * field_mm
+        scores = members.sum(1) + np.abs(directions[b] @ axis) - 0.2 * length(points - middle) / field_mm
+        if scores.max() > best_score:
+            best, best_score = members[scores.argmax()], scores.max()
+    return list(compress(planes, best))
 
 
 def _chambers(planes: list[Plane], axis: Array) -> dict[Plane, View]:

@@ -1,0 +1,146 @@
+"""The files that the user names: in folders of any depth, and in zip archives, which are read in place."""
+
+import io
+import logging
+import os
+import shutil
+import tempfile
+import threading
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO
+
+from cardiacmotion.errors import InputError
+
+log = logging.getLogger(__name__)
+
+MAX_FILES = 100_000
+MAX_UNPACKED_BYTES = 2**30
+"""Of one file, whether an archive or its own format packs it."""
+MAX_ARCHIVE_BYTES = 8 * 2**30
+# The other methods unpack with no bound on memory, whatever size the archive states.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file on disk or in an archive."""
+
+    path: Path
+    """For messages. That of a member continues the archive's."""
+    stream: Callable[[], IO[bytes]]
+    """Opens it to be read from the start."""
+    open: Callable[[], IO[bytes]]
+    """Opens it to be read anywhere."""
+    packed: bool = False
+
+    @classmethod
+    def of(cls, path: Path) -> "Source":
+        return cls(path, lambda: path.open("rb"), lambda: path.open("rb"))
+
+    def ends_with(self, *suffixes: str) -> bool:
+        return self.path.name.lower().endswith(suffixes)
+
+    @contextmanager
+    def copied(self, name: str) -> Iterator[Path]:
+        """A passing copy on disk, for a library that reads only from there."""
+        with tempfile.TemporaryDirectory() as folder:
+            with self.stream() as content, Path(folder, name).open("wb") as copy:
+                shutil.copyfileobj(content, copy)
+            yield Path(folder, name)
+
+
+def find_sources(paths: Iterable[Path]) -> list[Source]:
+    """The files under the paths, each once, in order of name."""
+    found = list(islice(chain.from_iterable(map(_sources, paths)), MAX_FILES + 1))
+    if len(found) > MAX_FILES:
+        raise InputError(f"The input holds more than {MAX_FILES:,} files; give the folder of one study.")
+    # macOS puts a "._" file of attributes beside each file that it packs or copies.
+    named = {str(source.path): source for source in found if not source.path.name.startswith("._")}
+    return [named[name] for name in sorted(named)]
+
+
+def too_large(path: Path, limit_bytes: int = MAX_UNPACKED_BYTES) -> InputError:
+    return InputError(f"Unpacked, {path} is larger than the limit of {limit_bytes // 2**30} GB.")
+
+
+@contextmanager
+def naming_damage(path: Path, what: str) -> Iterator[None]:
+    """Readers and decoders raise many types on a damaged file. Their texts may quote it, so none is passed on."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        cause = error.strerror if isinstance(error, OSError) and error.filename else None
+        raise InputError(f"{path} cannot be read as {what}: {cause or 'it is damaged or cut short'}.") from error
+
+
+def tell_passed_over(problem: object) -> None:
+    """File names may identify the patient, so this goes to the log and never into a result's warnings."""
+    log.warning("Warning: %s It is passed over.", problem)
+
+
+def _sources(path: Path) -> Iterator[Source]:
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    if not path.is_dir():
+        yield from _members(path) if path.suffix.lower() == ".zip" or _is_archive(path) else [Source.of(path)]
+        return
+    for file in _walk(path):
+        if file.suffix.lower() != ".zip":
+            yield Source.of(file)
+        elif zipfile.is_zipfile(file):
+            yield from _members(file)
+        elif not file.name.startswith("._"):
+            tell_passed_over(f"{file} is not a whole zip archive.")
+
+
+def _is_archive(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"PK\x03\x04"
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    folders, seen = [top], {top.resolve()}
+    while folders:
+        folder = folders.pop()
+        with naming_damage(folder, "a folder"), os.scandir(folder) as entries:
+            for entry in entries:
+                path = folder / entry.name
+                if entry.is_file():
+                    yield path
+                elif entry.is_dir() and path.resolve() not in seen:  # links may lead in a circle
+                    seen.add(path.resolve())
+                    folders.append(path)
+
+
+def _members(path: Path) -> Iterator[Source]:
+    with naming_damage(path, "a zip archive"):
+        archive = zipfile.ZipFile(path)  # it closes when the last of its sources is dropped
+    members = [member for member in archive.infolist() if not member.filename.endswith("/")]
+    if sum(member.file_size for member in members) > MAX_ARCHIVE_BYTES:
+        raise too_large(path, MAX_ARCHIVE_BYTES)
+    turn = threading.Lock()
+
+    @lru_cache(maxsize=2)  # the frames of a multi-frame file are asked for one by one
+    def content(member: zipfile.ZipInfo) -> bytes:
+        with archive.open(member) as file:
+            return file.read(member.file_size)
+
+    def unpack(member: zipfile.ZipInfo) -> IO[bytes]:
+        with turn:
+            return io.BytesIO(content(member))
+
+    for member in members:
+        name = path / member.filename.lstrip("/")
+        if member.file_size > MAX_UNPACKED_BYTES:
+            raise too_large(name)
+        if member.flag_bits & 1 or member.compress_type not in _METHODS:
+            raise InputError(f"{path} has a password, or is packed by another method than Deflate; unpack it first.")
+        yield Source(name, partial(archive.open, member), partial(unpack, member), packed=True)
