@@ -27,10 +27,10 @@ def group_images(images: Iterable[Image], repeat: Repeat = "later") -> Study:
         passes = passes_of(group)
         # A few images beside a whole pass of their series are copies, or a start that was broken off.
         whole = [each for each in passes if len(each) >= MIN_FRAMES or group[0].series is None] or passes
-        acquisitions += [Acquisition(_plane(each), each[0]) for each in whole]
+        acquisitions += [Acquisition(_plane(each), each) for each in whole]
     study = without_repeats(acquisitions, repeat)
     used = set(study.planes)
-    notes = [note for each in acquisitions if each.plane in used for note in _notes(each.plane, each.first)]
+    notes = [note for each in acquisitions if each.plane in used for note in _notes(each.plane, each.images)]
     return replace(study, warnings=(*study.warnings, *dict.fromkeys(notes)))
 
 
@@ -86,8 +86,8 @@ def _untimed_phases(images: list[Image]) -> Array | None:
     return np.arange(count) / count if len({image.order for image in images}) == count else None
 
 
-def _notes(plane: Plane, first: Image) -> Iterator[str]:
-    name = series_name(plane.series)
+def _notes(plane: Plane, images: list[Image]) -> Iterator[str]:
+    name, first = series_name(plane.series), images[0]
     if plane.frames < MIN_FRAMES:
         return
     gaps_ms = np.diff(plane.times_ms)
@@ -97,5 +97,5 @@ def _notes(plane: Plane, first: Image) -> Iterator[str]:
             yield f"A slice of {name} has only {plane.frames} of its {first.frames_stated} frames."
     elif not any(np.ptp(plane.read_frame(frame)) for frame in (1, -1)):
         yield f"A slice of {name} is blank, and is left out."
-    elif not plane.times_ms.any() and first.frames_stated >= MIN_FRAMES:
+    elif not plane.times_ms.any() and first.order == images[-1].order:
         yield f"A slice of {name} has neither trigger times nor numbers that order its frames, and is left out."

@@ -21,7 +21,12 @@ _BROKEN_OFF = 0.6
 @dataclass(frozen=True, eq=False)
 class Acquisition:
     plane: Plane
-    first: Image
+    images: list[Image]
+    """In the order of acquisition."""
+
+    @property
+    def first(self) -> Image:
+        return self.images[0]
 
 
 def without_repeats(acquisitions: Sequence[Acquisition], repeat: Repeat) -> Study:
