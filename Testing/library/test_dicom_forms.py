@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 from pydicom import uid
 from pydicom.fileset import FileSet
+from scipy import ndimage
 
 from cardiacmotion.cli.main import main
 from cardiacmotion.errors import InputError
+from cardiacmotion.study.kinds import kind_of
 from cardiacmotion.study.reading import read_study
 from cardiacmotion.study.selection import Selection
 from support.rewriting import (
@@ -288,6 +290,21 @@ def test_a_later_series_in_the_same_place_is_told_from_the_cine(files, read, lon
     assert_same_planes(study.planes[:1], lone)
     assert [plane.kind for plane in study.planes[1:]] == ["tagged" if form == "tags" else "other"]
     assert not study.warnings
+
+
+def test_nameless_flow_on_a_cine_slice_is_known_by_its_phase_images(files, read, lone):
+    flow = again(files, SeriesNumber=40) + again(files, SeriesNumber=42, ImageType=["DERIVED", "PRIMARY", "P"])
+    study = read(files(4) + flow)
+    assert_same_planes(study.planes[:1], lone)
+    assert ([plane.kind for plane in study.planes], study.warnings) == (["cine", "other", "other"], ())
+
+
+def test_tags_are_seen_in_an_interpolated_matrix_and_after_an_untagged_first_frame(lone):
+    def tagged(frame):
+        pixels = ndimage.zoom(lone[0].read_frame(frame), 4, order=1)
+        return pixels * (1 + (frame > 0) * np.cos(np.arange(pixels.shape[1]) * 2 * np.pi / 20))
+
+    assert kind_of(replace(lone[0], read_frame=tagged)) == "tagged"
 
 
 def test_the_flow_frames_of_an_enhanced_file_are_told_apart(files, read):

@@ -13,12 +13,14 @@ import SimpleITK
 from cardiacmotion.analysis import analyse_cine
 from cardiacmotion.cli.main import main
 from cardiacmotion.errors import InputError
+from cardiacmotion.phantom.heart import make_heart
 from cardiacmotion.study import curves
 from cardiacmotion.study.contours import read_contours
 from cardiacmotion.study.labelmaps import write_label_map
 from cardiacmotion.study.reading import read_study
 from cardiacmotion.study.views import name_views
 from support.rewriting import assert_same_planes, volume_frames, with_sform, write_4d, write_sequence
+from support.synthetic import Written
 
 VOLUMES = ("edv_ml", "esv_ml", "ef_percent", "mass_g")
 
@@ -107,6 +109,19 @@ def test_a_view_with_time_as_its_third_axis_is_told_from_a_still_stack(stack, pl
     assert plane.grid.centre_mm == pytest.approx(planes[10].grid.centre_mm, abs=0.01)
 
 
+def test_fading_tags_show_that_the_third_axis_is_time(planes, tmp_path):
+    fading = np.exp(-np.arange(20) / 8)[:, None, None] * np.cos(np.arange(120))
+    written(SimpleITK.GetImageFromArray(planes[3].read_frames() * (1 + fading)), tmp_path / "a.nii")
+    assert [(plane.kind, plane.frames) for plane in read_study([tmp_path]).planes] == [("tagged", 20)]
+
+
+@pytest.mark.parametrize("frames", [15, 80])
+def test_few_and_many_frames_of_a_mouse_are_cine(tmp_path, frames):
+    protocol = {"slices": 0, "long_axis": ("4ch",), "frames": frames, "beat_ms": 110, "shape": (80, 80)}
+    study = Written.make(tmp_path, heart=make_heart(11, scale=0.07), **protocol)
+    assert_same_planes(read_study([study.dicom]).planes, name_views(study.scan.planes))
+
+
 def test_a_folder_as_in_mnms_gives_the_result_of_the_dicom(synthetic, stack, planes, labels, result, tmp_path, capsys):
     folder = tmp_path / "A0S9V9"
     folder.mkdir()
@@ -185,6 +200,13 @@ def test_a_cut_volume_is_named_and_not_filled_with_zeros(planes, tmp_path, name)
     path.write_bytes(gzip.compress(gzip.decompress(content)[:-99], 1) if "packed" in name else content[:-9999])
     with pytest.raises(InputError, match=rf"{name} cannot be read.*cut short"):
         read_study([path])
+
+
+def test_a_2d_label_map_lies_on_its_view(synthetic, planes, tmp_path):
+    write_4d(volume_frames(planes[10:]), tmp_path / "view.nii")
+    flat = written(SimpleITK.ReadImage(synthetic.contours[3])[:, :, 0], tmp_path / "flat.nrrd")
+    expected = areas_of(synthetic.contours[3:], planes)
+    assert areas_of([flat], read_study([tmp_path]).planes) == pytest.approx(expected, rel=1e-3)
 
 
 def test_labels_scaled_to_one_are_kept_apart(planes, labels, areas, tmp_path):

@@ -4,7 +4,7 @@ import io
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from typing import IO, Any
 
 from pydicom import Dataset, uid
@@ -75,12 +75,11 @@ def read_file(source: Source) -> DicomFile | None:
         syntax = uid.UID(meta.get("TransferSyntaxUID", uid.ImplicitVRLittleEndian))
         if syntax != uid.DeflatedExplicitVRLittleEndian:
             return _read_body(source, file, source.open, meta, syntax)
-        inflate: Callable[[], bytes] = partial(_inflated, source, file.tell())
-    content = inflate()
-    inflate = cache(inflate) if len(content) > 2**22 else inflate  # of many frames, which are read one by one
-    return _read_body(source, io.BytesIO(content), lambda: io.BytesIO(inflate()), meta, uid.ExplicitVRLittleEndian)
+        inflate = partial(_inflated, source, file.tell())
+    return _read_body(source, io.BytesIO(inflate()), lambda: io.BytesIO(inflate()), meta, uid.ExplicitVRLittleEndian)
 
 
+@lru_cache(maxsize=2)  # the frames of a multi-frame file are asked for one by one
 def _inflated(source: Source, start: int) -> bytes:
     with source.open() as file:
         file.seek(start)

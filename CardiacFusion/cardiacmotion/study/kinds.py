@@ -23,8 +23,8 @@ _NOT_CINE = re.compile(
     re.IGNORECASE,
 )
 # Terms of Image Type from its third on: the standard's (PS3.3, C.8.3.1, C.8.13.3 and C.8.16.1), then vendors'.
-_NOT_MAGNITUDE = {"PHASE", "REAL", "IMAGINARY", "VELOCITY", "PHASE MAP", "VELOCITY MAP", "FLOW_ENCODED"}
-_NOT_MAGNITUDE |= {"P", "R", "I", "MAG", "PCA"}
+PHASE_TERMS = {"PHASE", "VELOCITY", "PHASE MAP", "VELOCITY MAP", "P"}
+_NOT_MAGNITUDE = PHASE_TERMS | {"REAL", "IMAGINARY", "FLOW_ENCODED", "R", "I", "MAG", "PCA"}
 _OTHER_CONTRAST = {"LOCALIZER", "PERFUSION", "T1 MAP", "T2 MAP", "T1_MAP", "T2_MAP", "T2_STAR_MAP", "IR", "PSIR"}
 # The mean signal of cine varies by a few percent. That of first-pass perfusion and of relaxation varies by more.
 _UNSTEADY = 1.5
@@ -56,6 +56,11 @@ def tag_strength(image: Array) -> float:
     The tagging attributes are often absent, so the grid is looked for in the image.
     """
     return float(_tag_peaks(image).max())
+
+
+def tags_fade(first: Array, last: Array) -> bool:
+    """Tags fade through a beat, and are alike through a stack."""
+    return tag_strength(first) > max(_TAG_PEAK, 1.5 * tag_strength(last))
 
 
 def tagged_alike(plane: Plane, other: Plane) -> bool:

@@ -1,14 +1,14 @@
 """Choose one acquisition of a slice that was acquired again."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cardiacmotion.arrays import dot, length
 from cardiacmotion.study.geometry import PARALLEL_COSINE
 from cardiacmotion.study.image import Image
-from cardiacmotion.study.kinds import tagged_alike
+from cardiacmotion.study.kinds import PHASE_TERMS, tagged_alike
 from cardiacmotion.study.plane import Plane, Study, series_name
 from cardiacmotion.study.selection import Repeat
 
@@ -16,6 +16,7 @@ from cardiacmotion.study.selection import Repeat
 _SAME_SLICE = 0.3
 # A pass that covers less of the beat than this was broken off.
 _BROKEN_OFF = 0.6
+_FLOW_SERIES_APART = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +33,35 @@ class Acquisition:
 def without_repeats(acquisitions: Sequence[Acquisition], repeat: Repeat) -> Study:
     replaced: list[Plane] = []
     warnings = []
+    phase_images = [each for each in acquisitions if PHASE_TERMS.intersection(each.first.image_type[2:])]
+    flow: set[Plane] = set()
     for rivals in _rivals([each for each in acquisitions if each.plane.kind != "other"]):
+        if magnitude := _flow_magnitude(rivals, phase_images):
+            flow.add(magnitude.plane)
+            rivals.remove(magnitude)
+        if not rivals[1:]:
+            continue
         clocked = all(each.first.acquired_s is not None for each in rivals)
         rivals.sort(key=lambda each: (clocked and each.first.acquired_s, each.plane.series or 0, each.first.order))
         chosen = max(rivals[::-1] if repeat == "later" else rivals, key=_fitness)
         replaced += [each.plane for each in rivals if each is not chosen]
         warnings.append(_told(rivals, chosen, repeat))
     left_out = set(replaced)
-    planes = tuple(each.plane for each in acquisitions if each.plane not in left_out)
+    kept = [each.plane for each in acquisitions if each.plane not in left_out]
+    planes = tuple(replace(plane, kind="other") if plane in flow else plane for plane in kept)
     return Study(planes, tuple(dict.fromkeys(warnings)), tuple(replaced))
+
+
+def _flow_magnitude(rivals: list[Acquisition], phase_images: list[Acquisition]) -> Acquisition | None:
+    """A nameless flow series looks like cine, but has phase images of the same place and times numbered next to it."""
+    twins = [
+        each
+        for each in rivals
+        for phase in phase_images
+        if each.first.place == phase.first.place and np.array_equal(each.plane.times_ms, phase.plane.times_ms)
+        if abs((each.plane.series or 0) - (phase.plane.series or 0)) <= _FLOW_SERIES_APART
+    ]
+    return max(twins, key=lambda each: (each.plane.series or 0, each.first.order), default=None)
 
 
 def _fitness(acquisition: Acquisition) -> tuple[bool, ...]:

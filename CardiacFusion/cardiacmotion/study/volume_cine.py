@@ -11,7 +11,7 @@ from scipy import ndimage
 from cardiacmotion.arrays import Array, unit
 from cardiacmotion.errors import InputError
 from cardiacmotion.study.images import Image, group_images
-from cardiacmotion.study.kinds import LONGEST_BEAT_MS, MIN_FRAMES
+from cardiacmotion.study.kinds import LONGEST_BEAT_MS, MIN_FRAMES, tags_fade
 from cardiacmotion.study.plane import MAX_FRAMES, MAX_PIXELS_A_SIDE, Plane, Study, likely_thickness_mm
 from cardiacmotion.study.selection import Selection
 from cardiacmotion.study.sources import MAX_UNPACKED_BYTES, Source
@@ -44,7 +44,9 @@ def read_volumes(sources: Sequence[Source], selection: Selection, first_series: 
     numbers: list[int] = []
     cines: list[_Cine] = []
     held_bytes = 0
-    for volume in filter(None, map(_with_frames, sources)):
+    sizes: set[tuple[int, ...]] = set()
+    for volume in filter(None, (_with_frames(source, sizes) for source in sources)):
+        sizes.add(volume.lattice.size)
         numbers.append(first_series + len(numbers))
         if not selection.takes(numbers[-1]):
             continue
@@ -79,8 +81,11 @@ def _check_together(cines: list[_Cine]) -> None:
                 )
 
 
-def _with_frames(source: Source) -> Volume | None:
-    """The file with (frames, 1, k, j, i) voxels, or None for a label map or a still image."""
+def _with_frames(source: Source, sizes: set[tuple[int, ...]]) -> Volume | None:
+    """The file with (frames, 1, k, j, i) voxels, or None for a label map or a still image.
+
+    A 3D file of one of the `sizes` of the cine read so far is one of its frames.
+    """
     if source.ends_with(".seg.nrrd", ".seg.seq.nrrd"):
         return None
     volume = read_volume(source, "a NIfTI or NRRD image")
@@ -89,7 +94,7 @@ def _with_frames(source: Source) -> Volume | None:
     if voxels.shape[1] > 1 or len(np.unique(sample)) <= MAX_LABELS + 1:
         return None
     volume = replace(volume, voxels=voxels)
-    if len(voxels) == 1 and _is_beat(voxels[0, 0]):
+    if len(voxels) == 1 and volume.lattice.size not in sizes and _is_beat(voxels[0, 0]):
         volume = _third_axis_as_time(volume)
     if len(volume.voxels) < MIN_FRAMES:
         return None
@@ -106,6 +111,8 @@ def _is_beat(images: Array) -> bool:
     """Whether (n, rows, columns) of a 3D file are frames, which come back to where they began, and not slices."""
     if not MIN_FRAMES <= len(images) <= MAX_FRAMES:
         return False
+    if tags_fade(_finite(images[1]), _finite(images[-1])):
+        return True
     step = max(max(images.shape[1:]) // 128, 1)
     smooth = ndimage.uniform_filter(_finite(images[:, ::step, ::step]).astype(float), (1, 5, 5))
     smooth = unit((smooth - smooth.mean((1, 2), keepdims=True)).reshape(len(images), -1))

@@ -52,9 +52,9 @@ def read_volume(source: Source, what: str) -> Volume:
         reader.SetFileName(str(path))
         reader.ReadImageInformation()
         notes = {key: reader.GetMetaData(key) for key in reader.GetMetaDataKeys()}
-        size, components = reader.GetSize(), reader.GetNumberOfComponents()
-        if len(size) < 3 or math.prod(size[4:]) > 1:
-            raise InputError(f"{source.path} has {len(size)} dimensions, where 3 or 4 are needed.")
+        size, components = (*reader.GetSize(), 1), reader.GetNumberOfComponents()
+        if math.prod(size[4:]) > 1:
+            raise InputError(f"{source.path} has more than four dimensions.")
         voxel_bytes = SimpleITK.Image([1, 1], reader.GetPixelID()).GetSizeOfPixelComponent()
         if math.prod(size[:3]) > MAX_VOXELS:
             raise InputError(f"{source.path} is larger than the limit of {MAX_VOXELS:,} voxels a frame.")
@@ -71,7 +71,7 @@ def read_volume(source: Source, what: str) -> Volume:
     # Slicer saves frames along a list axis, which ITK gives as components. So it does a segmentation's layers.
     if len(voxels) == 1 and any(key.endswith(("index values", "FrameLabels")) for key in notes):
         voxels = voxels.swapaxes(0, 1)
-    return Volume(source.path, voxels, lattice, (*reader.GetSpacing(), 1.0)[3], notes)
+    return Volume(source.path, voxels, lattice, (*reader.GetSpacing(), 1.0, 1.0)[3], notes)
 
 
 @contextmanager
@@ -90,11 +90,12 @@ def _lenient_itk() -> Iterator[None]:
 
 
 def _place(reader: SimpleITK.ImageFileReader, notes: dict[str, str]) -> tuple[Array, Array]:
-    if notes.get("ITK_sform_corrected") != "YES":
-        return place_of(reader)
-    # ITK has squared a sheared stack up, which moves its slices.
-    to_lps = np.array([notes[f"srow_{axis}"].split() for axis in "xyz"], float) * [[-1], [-1], [1]]
-    return to_lps[:, 3], to_lps[:, :3].T
+    flat = reader.GetDimension() == 2
+    # ITK squares a sheared stack up, which moves its slices, and drops the third coordinate of a 2D image.
+    if notes.get("ITK_sform_corrected") == "YES" or (flat and notes.get("sform_code", "0") != "0"):
+        to_lps = np.array([notes[f"srow_{axis}"].split() for axis in "xyz"], float) * [[-1], [-1], [1]]
+        return to_lps[:, 3], to_lps[:, :3].T
+    return (np.zeros(3), np.diag([*reader.GetSpacing(), 1.0])) if flat else place_of(reader)
 
 
 def _check_length(path: Path, length: int) -> None:
