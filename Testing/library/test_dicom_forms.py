@@ -110,6 +110,15 @@ def test_each_transfer_syntax_gives_the_same_pixels(files, read, lone, syntax, m
     assert_same_planes(read([encoded(data, syntax) for data in images]).planes, lone)
 
 
+def test_a_long_header_with_an_icon_is_read_to_its_end(files, lone, tmp_path):
+    icon = item(BitsAllocated=8, PixelData=bytes(200_000))
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for data in files(4, IconImageSequence=icon):
+            data["IconImageSequence"].is_undefined_length = bool(frame(data) % 2)
+            archive.writestr(str(frame(data)), as_bytes(data))
+    assert_same_planes(read_study([tmp_path]).planes, lone)
+
+
 def test_files_with_no_preamble_are_read(files, read, lone):
     def bare(data):
         data.preamble, content = None, io.BytesIO()

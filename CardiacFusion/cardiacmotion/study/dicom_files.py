@@ -2,10 +2,10 @@
 
 import io
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import IO, Any
+from typing import Any
 
 from pydicom import Dataset, uid
 from pydicom.datadict import tag_for_keyword
@@ -41,7 +41,8 @@ _KEYWORD_OF = {tag_for_keyword(keyword): keyword for keyword in _VALUES.split()}
 _GROUP_TAGS = {tag_for_keyword(keyword) for keyword in _GROUPS.split()}
 _PER_FRAME, _PIXEL_DATA = 0x52009230, 0x7FE00010
 _TAGS: list[Any] = [*_KEYWORD_OF, *_GROUP_TAGS, _PER_FRAME]
-_PREAMBLE = 128
+_PIXEL_DATA_BYTES = b"\xe0\x7f\x10\x00"
+_PREAMBLE, _HEAD_BYTES, _PACKED_HEAD_BYTES = 128, 2**17, 2**14
 # With no preamble, a file starts with one of the first elements of group 2 or 8.
 _BARE_STARTS = {bytes([group, 0, element, 0]) for group in (2, 8) for element in (0, 1, 2, 5, 8, 0x12, 0x16)}
 
@@ -49,34 +50,39 @@ _BARE_STARTS = {bytes([group, 0, element, 0]) for group in (2, 8) for element in
 @dataclass(frozen=True, eq=False)
 class DicomFile:
     source: Source
+    """Inflated, if its transfer syntax deflates it."""
     facts: Facts
     frames: list[Facts]
     """What each frame of a multi-frame file adds to `facts`."""
     syntax: uid.UID
-    open: Callable[[], IO[bytes]]
     pixels_at: int | None
-    """Where the value of Pixel Data starts in what `open` gives. None if the file ends before."""
-    bytes_left: int
-    """From there to the end."""
+    """Where the value of Pixel Data starts in `source`. None if the file ends before."""
 
 
 def read_file(source: Source) -> DicomFile | None:
     """None for a file that is not DICOM. A damaged one raises whatever pydicom does."""
     with source.stream() as start:
-        head = start.read(_PREAMBLE + 4)
-    marked = head[_PREAMBLE:] == b"DICM"
+        head = start.read(_PACKED_HEAD_BYTES if source.packed else _HEAD_BYTES)
+    marked = head[_PREAMBLE : _PREAMBLE + 4] == b"DICM"
     if not marked and head[:4] not in _BARE_STARTS:
         return None
-    file: Any
     # dcmread would inflate a deflated file with no bound, and does not tell where the pixels start.
-    with source.open() as file:
-        file.seek(len(head) if marked else 0)
-        meta = _facts(read_dataset(file, False, True, stop_when=lambda tag, *_: tag >> 16 != 2))
-        syntax = uid.UID(meta.get("TransferSyntaxUID", uid.ImplicitVRLittleEndian))
-        if syntax != uid.DeflatedExplicitVRLittleEndian:
-            return _read_body(source, file, source.open, meta, syntax)
-        inflate = partial(_inflated, source, file.tell())
-    return _read_body(source, io.BytesIO(inflate()), lambda: io.BytesIO(inflate()), meta, uid.ExplicitVRLittleEndian)
+    file = io.BytesIO(head)
+    file.seek(_PREAMBLE + 4 if marked else 0)
+    meta = _facts(read_dataset(file, False, True, stop_when=lambda tag, *_: tag >> 16 != 2))
+    syntax, body_at = uid.UID(meta.get("TransferSyntaxUID", uid.ImplicitVRLittleEndian)), file.tell()
+    if syntax == uid.DeflatedExplicitVRLittleEndian:
+        inflate = partial(_inflated, source, body_at)
+        source = replace(source, open=lambda: io.BytesIO(inflate()), size=len(inflate()))
+        syntax, body_at = uid.ExplicitVRLittleEndian, 0
+    elif _PIXEL_DATA_BYTES in head:
+        # Most headers lie whole in the head, which spares unpacking the pixels. The tag may be an icon's, though.
+        with suppress(Exception):
+            if (read := _read_body(source, file, meta, syntax)).pixels_at:
+                return read
+    with source.open() as whole:
+        whole.seek(body_at)
+        return _read_body(source, whole, meta, syntax)
 
 
 @lru_cache(maxsize=2)  # the frames of a multi-frame file are asked for one by one
@@ -93,7 +99,7 @@ def _inflated(source: Source, start: int) -> bytes:
     return zlib.decompress(packed, -zlib.MAX_WBITS, size + 1)
 
 
-def _read_body(source: Source, file: Any, reopen: Callable[[], IO[bytes]], meta: Facts, syntax: uid.UID) -> DicomFile:
+def _read_body(source: Source, file: Any, meta: Facts, syntax: uid.UID) -> DicomFile:
     pixels_at = None
 
     def at_pixels(tag: BaseTag, _vr: str | None, _length: int) -> bool:
@@ -106,8 +112,7 @@ def _read_body(source: Source, file: Any, reopen: Callable[[], IO[bytes]], meta:
     implicit, little = syntax == uid.ImplicitVRLittleEndian, syntax != uid.ExplicitVRBigEndian
     data = read_dataset(file, implicit, little, stop_when=at_pixels, specific_tags=_TAGS)
     frames = [_facts(item) for item in data[_PER_FRAME].value] if _PER_FRAME in data else []
-    bytes_left = file.seek(0, io.SEEK_END) - (pixels_at or 0)
-    return DicomFile(source, meta | _facts(data), frames, syntax, reopen, pixels_at, bytes_left)
+    return DicomFile(source, meta | _facts(data), frames, syntax, pixels_at)
 
 
 def _facts(data: Dataset) -> Facts:

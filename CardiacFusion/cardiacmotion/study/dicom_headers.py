@@ -50,7 +50,8 @@ def read_headers(source: Source) -> list[Header]:
             return []
         facts = file.facts
         sop_class = facts.get("SOPClassUID", facts.get("MediaStorageSOPClassUID"))
-        if file.pixels_at is None and (sop_class in _MR_CLASSES or (not sop_class and source.ends_with(".dcm"))):
+        cut_at_start = not sop_class and "TransferSyntaxUID" not in facts and source.ends_with(".dcm")
+        if file.pixels_at is None and (sop_class in _MR_CLASSES or cut_at_start):
             raise EOFError
         if file.pixels_at is None or facts.get("SamplesPerPixel", 1) != 1:
             return []

@@ -24,10 +24,11 @@ _END_OF_IMAGE, _END_OF_FRAGMENTS = b"\xff\xd9", b"\xfe\xff\xdd\xe0"
 
 def is_whole(file: DicomFile) -> bool:
     """Whether the file is long enough for its pixels, told without decoding them."""
+    bytes_left = file.source.size - (file.pixels_at or 0)
     if file.syntax in uid.UncompressedTransferSyntaxes:
-        return file.bytes_left >= _frame_bytes(file) * file.facts.get("NumberOfFrames", 1)
-    with file.open() as content:
-        content.seek(-min(file.bytes_left, 2**16), 2)  # padding and private elements may follow the pixels
+        return bytes_left >= _frame_bytes(file) * file.facts.get("NumberOfFrames", 1)
+    with file.source.open() as content:
+        content.seek(-min(bytes_left, 2**16), 2)  # padding and private elements may follow the pixels
         return _END_OF_FRAGMENTS in content.read()
 
 
@@ -49,7 +50,7 @@ def _frame_bytes(file: DicomFile) -> int:
 
 def _encoded(file: DicomFile, index: int) -> bytes:
     content: Any
-    with file.open() as content:
+    with file.source.open() as content:
         content.seek(file.pixels_at)
         if file.syntax.is_encapsulated:
             return get_frame(content, index, number_of_frames=file.facts.get("NumberOfFrames", 1))

@@ -37,11 +37,12 @@ class Source:
     """Opens it to be read from the start."""
     open: Callable[[], IO[bytes]]
     """Opens it to be read anywhere."""
+    size: int
     packed: bool = False
 
     @classmethod
     def of(cls, path: Path) -> "Source":
-        return cls(path, lambda: path.open("rb"), lambda: path.open("rb"))
+        return cls(path, lambda: path.open("rb"), lambda: path.open("rb"), path.stat().st_size)
 
     def ends_with(self, *suffixes: str) -> bool:
         return self.path.name.lower().endswith(suffixes)
@@ -143,4 +144,4 @@ def _members(path: Path) -> Iterator[Source]:
             raise too_large(name)
         if member.flag_bits & 1 or member.compress_type not in _METHODS:
             raise InputError(f"{path} has a password, or is packed by another method than Deflate; unpack it first.")
-        yield Source(name, partial(archive.open, member), partial(unpack, member), packed=True)
+        yield Source(name, partial(archive.open, member), partial(unpack, member), member.file_size, packed=True)
