@@ -43,7 +43,7 @@ def read_label_map(path: Path, planes: Sequence[Plane] = (), frame: int | None =
     """Read a label map in any format that ITK knows. Of one with a map for each frame of `planes`, take `frame`."""
     if not path.is_file():
         raise InputError(f"The contour file {path} does not exist.")
-    volume = read_volume(Source.of(path), "a NIfTI or NRRD label map")
+    volume = read_volume(Source.of(path), "a label map in NIfTI or NRRD")
     if not volume.voxels.any():
         raise InputError(f"{path} is empty: nothing is outlined in it.")
     voxels = volume.voxels[_own_frame(volume, planes, frame)]

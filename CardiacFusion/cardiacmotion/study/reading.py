@@ -41,7 +41,7 @@ def read_study(inputs: Iterable[Path | str], selection: Selection = Selection())
 def _nothing_in(paths: list[Path], sources: list[Source], volumes: list[Source]) -> InputError:
     if volumes:
         return InputError(
-            f"No cine was found: {volumes[0].path} is blank, a label map or a still image, "
+            f"No DICOM images or other cine were found: {volumes[0].path} is blank, a label map or a still image, "
             "where a file with all the frames of a beat is needed."
         )
     packed = [source.path for source in sources if source.ends_with(".zip", ".7z", ".rar", ".tar", ".tgz", ".gz")]
