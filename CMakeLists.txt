@@ -12,7 +12,7 @@ set(EXTENSION_HOMEPAGE "${repository}")
 set(EXTENSION_CATEGORY "Cardiac")
 set(EXTENSION_CONTRIBUTORS "The CardiacMotion contributors")
 set(EXTENSION_DESCRIPTION "Measures how the left ventricle moves in cardiac MRI: 3D motion from short- and \
-long-axis cine, volumes, ejection fraction, MAPSE and strain. For research, not for diagnosis. Related patents on \
+long-axis cine, volumes, ejection fraction, MAPSE and strain; and tag tracking. For research, not for diagnosis. Related patents on \
 entropy-based wall-motion detection: US 8,478,012 and US 8,849,003. Their present status is not known.")
 set(EXTENSION_ICONURL "${raw_files}/CardiacMotion.png")
 set(EXTENSION_SCREENSHOTURLS "${raw_files}/docs/images/fusion-result.jpg")
@@ -23,7 +23,24 @@ set(EXTENSION_README_FILE "${CMAKE_CURRENT_SOURCE_DIR}/README.md")
 find_package(Slicer REQUIRED)
 include(${Slicer_USE_FILE})
 
+# A scripted module with its <name>Lib package, any further packages, its icon and its self-test.
+macro(cardiacmotion_add_module name)
+  set(scripts ${name}.py)
+  set(resources Resources/Icons/${name}.png)
+  foreach(package ${name}Lib ${ARGN})
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${package}/*.py)
+    list(APPEND scripts ${found})
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${package}/*.json)
+    list(APPEND resources ${found})
+  endforeach()
+  slicerMacroBuildScriptedModule(NAME ${name} SCRIPTS ${scripts} RESOURCES ${resources} WITH_GENERIC_TESTS)
+  if(BUILD_TESTING)
+    slicer_add_python_unittest(SCRIPT ${name}.py)
+  endif()
+endmacro()
+
 add_subdirectory(CardiacFusion)
+add_subdirectory(TagTracking)
 
 include(${Slicer_EXTENSION_GENERATE_CONFIG})
 include(${Slicer_EXTENSION_CPACK})

@@ -8,7 +8,6 @@ from slicer.i18n import translate
 from slicer.ScriptedLoadableModule import ScriptedLoadableModule, ScriptedLoadableModuleWidget
 
 from CardiacFusionLib.self_test import CardiacFusionTest  # noqa: F401  (Slicer looks for it here)
-from CardiacMotionSlicer.layout import register_layouts
 
 
 class CardiacFusion(ScriptedLoadableModule):
@@ -37,28 +36,19 @@ class CardiacFusion(ScriptedLoadableModule):
         slicer.app.connect("startupCompleted()", self._started)
 
     def _started(self) -> None:
-        import SampleData
+        from CardiacMotionSlicer.startup import start
 
-        SampleData.SampleDataLogic.registerCustomSampleDataSource(
-            category="Cardiac",
-            sampleName="SyntheticCine",
-            uris=[],  # nothing is downloaded, but Slicer needs the lists
-            fileNames=[],
-            thumbnailFileName=self.resourcePath("Icons/CardiacFusion.png"),
-            customDownloader=_load_sample,
-        )
-        if slicer.app.layoutManager():
-            register_layouts()
+        start(self, "SyntheticCine")
 
 
 class CardiacFusionWidget(ScriptedLoadableModuleWidget):
     def setup(self) -> None:
         from CardiacFusionLib.logic import CardiacFusionLogic
-        from CardiacFusionLib.panel import Panel
+        from CardiacFusionLib.panel import FusionPanel
 
         super().setup()
         self.logic = CardiacFusionLogic()
-        self.panel = Panel(self.logic, self.layout)
+        self.panel = FusionPanel(self.logic, self.layout)
         if self.parent.isEntered:  # after Reload
             self.enter()
 
@@ -70,12 +60,6 @@ class CardiacFusionWidget(ScriptedLoadableModuleWidget):
 
     def cleanup(self) -> None:
         self.panel.cleanup()
-
-
-def _load_sample(_source: object) -> None:
-    """Through the panel, which shows the progress and can cancel."""
-    slicer.util.selectModule("CardiacFusion")
-    slicer.util.getModuleWidget("CardiacFusion").panel.study.sample.click()
 
 
 def __getattr__(name: str) -> Any:

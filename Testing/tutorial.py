@@ -36,6 +36,25 @@ def fusion(host):
     save("fusion-result", user.widget)
 
 
+def tags(host):
+    from support.clicking import User, choose, click
+
+    user = User(host, "TagTracking")
+    click(user.panel.study.sample)
+    user.logic.job.wait()
+    save("tags-study", user.widget)
+    user.run()
+    click(user.panel.result.compare)
+    user.logic.job.wait()
+    user.logic.go_to_frame(9)
+    save("tags-result", user.widget)
+    choose(user.panel.result.map.box, "Along the wall, %")
+    click(user.panel.result.grid)
+    click(user.panel.result.trails)
+    save("tags-map", user.widget)
+
+
 with tempfile.TemporaryDirectory() as scratch:
     started = start_host(Path(scratch), os.environ)
     fusion(started)
+    tags(started)

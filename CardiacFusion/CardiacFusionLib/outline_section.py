@@ -9,7 +9,7 @@ from slicer.i18n import tr as _
 
 from CardiacFusionLib.logic import CardiacFusionLogic
 from cardiacmotion.study.plane import View
-from CardiacMotionSlicer.controls import Notice, Section, Widget, quietly, row, tip
+from CardiacMotionSlicer.controls import Notice, Section, Widget, node_selector, quietly, row, tip
 from CardiacMotionSlicer.coordinates import Node
 from CardiacMotionSlicer.layout import VIEWS
 from CardiacMotionSlicer.study_nodes import view_title
@@ -43,24 +43,17 @@ class OutlineSection(Section):
                 selector.setCurrentNode(self._logic.outline(view) if view in used else None)
         self.warnings.show("\n".join(self._logic.frame_warnings))
 
-    def finish_editing(self) -> bool:
-        """Whether the user had been sent to the Segment Editor."""
+    def cleanup(self) -> None:
         editing, self._editing = self._editing, None
         if editing:
             editing[0].RemoveObserver(editing[1])
-        return bool(editing)
 
     def _row(self, view: View) -> Widget:
         label = qt.QLabel(view_title(view))
         label.minimumWidth = 84
-        selector = self.selectors[view] = slicer.qMRMLNodeComboBox()
-        selector.nodeTypes = ["vtkMRMLSegmentationNode"]
-        selector.noneEnabled = True
-        selector.addEnabled = selector.removeEnabled = False
-        selector.toolTip = tip(_("Any segmentation of the cavity and the myocardium on this view, or of one of them."))
-        selector.setMRMLScene(slicer.mrmlScene)
-        # Not currentNodeChanged: the box also picks a node by itself, as others come and go.
-        selector.connect("nodeActivated(vtkMRMLNode*)", lambda node: self.attempt(self._logic.set_outline, view, node))
+        hint = _("Any segmentation of the cavity and the myocardium on this view, or of one of them.")
+        chosen = partial(self.attempt, self._logic.set_outline, view)
+        selector = self.selectors[view] = node_selector(["vtkMRMLSegmentationNode"], hint, chosen)
         hint = _("Draw the cavity and the myocardium in the Segment Editor, then come back to this module.")
         self.buttons[view] = self.button(_("Outline"), hint, partial(self._edit, view))
         box = row(label, selector, self.buttons[view], stretch=1)
@@ -72,7 +65,7 @@ class OutlineSection(Section):
         self._logic.go_to_frame(frame)
 
     def _edit(self, view: View) -> None:
-        self.finish_editing()
+        self.cleanup()
         node = self._logic.edit_outline(view)
 
         def edited(*_event: object) -> None:

@@ -1,7 +1,5 @@
 """The module's self-test, which runs the same in Slicer and on the test host."""
 
-import tempfile
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import slicer
@@ -14,35 +12,17 @@ _TARGET_MM = 1.5
 
 
 class CardiacFusionTest(ScriptedLoadableModuleTest):
-    def setUp(self) -> None:
-        slicer.mrmlScene.Clear()
-
     def runTest(self) -> None:
-        self.setUp()
         self.test_the_sample_is_tracked_and_survives_saving()
 
     def test_the_sample_is_tracked_and_survives_saving(self) -> None:
-        slicer.util.selectModule("CardiacFusion")
-        widget = slicer.util.getModuleWidget("CardiacFusion")
-        logic, panel = widget.logic, widget.panel
+        from CardiacMotionSlicer.testing import run_sample, save_and_reopen
 
-        self.delayDisplay("Making the sample")
-        panel.study.sample.click()
-        logic.job.wait()
+        logic = run_sample(self, "CardiacFusion").logic
         self.assertEqual(list(logic.outlined), ["sa", "2ch", "3ch", "4ch"])
-
-        self.delayDisplay("Running")
-        panel.running.run.click()
-        logic.job.wait()
         self.assertLess(error_mm(logic), _TARGET_MM)
         measures = logic.result.measures
-
-        self.delayDisplay("Saving and reopening")
-        with tempfile.TemporaryDirectory(dir=slicer.app.temporaryPath) as folder:
-            scene = str(Path(folder) / "scene.mrb")
-            self.assertTrue(slicer.mrmlScene.WriteToMRB(scene))
-            slicer.mrmlScene.Clear()
-            self.assertTrue(slicer.mrmlScene.ReadFromMRB(scene, True))
+        save_and_reopen(self)
         self.assertLess(error_mm(logic), _TARGET_MM)
         self.assertEqual(logic.result.measures, measures)
         self.assertFalse(logic.result_is_stale)

@@ -88,6 +88,12 @@ class Section:
         outer.addLayout(self.layout)
         outer.addWidget(self.error.label)
 
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def cleanup(self) -> None:
+        """Let go of what was being watched."""
+
     def attempt(self, action: Callable[..., object], *arguments: object) -> None:
         self.error.show("")
         try:
@@ -175,6 +181,19 @@ class Player:
             self.play.checked = playing
         self.play.text = _("Pause") if playing else _("Play")
         self.frame.text = _("Frame {number}").format(number=frame)
+
+
+def node_selector(kinds: list[str], hint: str, chosen: Callable[[Node], object]) -> Widget:
+    """A box of the scene's nodes of some classes, and None."""
+    selector = slicer.qMRMLNodeComboBox()
+    selector.nodeTypes = kinds
+    selector.noneEnabled = True
+    selector.addEnabled = selector.removeEnabled = False
+    selector.toolTip = tip(hint)
+    selector.setMRMLScene(slicer.mrmlScene)
+    # Not currentNodeChanged: the box also picks a node by itself, as others come and go.
+    selector.connect("nodeActivated(vtkMRMLNode*)", chosen)
+    return selector
 
 
 def ask_folder(title: str) -> str:

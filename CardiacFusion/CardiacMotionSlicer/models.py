@@ -1,4 +1,4 @@
-"""Meshes, points, tables and plots as nodes, from arrays in the library's LPS."""
+"""Meshes, points, colours and tables as nodes, from arrays in the library's LPS."""
 
 from collections.abc import Iterable, Sequence
 
@@ -41,12 +41,37 @@ def loops(paths_mm: Array) -> vtk.vtkPolyData:
     return mesh
 
 
-def point_list(points_mm: Array) -> Node:
-    """Locked markups outside the scene, for a sequence."""
+def ribbons(segments_mm: Array, across_mm: Array, values: Array) -> Node:
+    """A model of (n, 2, 3) segments drawn out to either side, since a slice view shows only what cuts it."""
+    corners_mm = segments_mm[:, :, None] + np.outer([-1, 1], across_mm)
+    triangles = (4 * np.arange(len(segments_mm))[:, None] + [0, 1, 2, 1, 3, 2]).reshape(-1, 3)
+    return model(corners_mm.reshape(-1, 3), triangles, {"value": np.repeat(values, 4)}, shaded=False)
+
+
+def outlined_in_slices(model: Node, views: Iterable[str], thickness: int = 2) -> Node:
+    """Show a model in these views alone. Returns its display node."""
+    display = model.GetDisplayNode()
+    display.SetVisibility2D(True)
+    display.SetSliceIntersectionThickness(thickness)
+    show_only_in(display, views)
+    return display
+
+
+def point_list(points_mm: Array, selected: Array | None = None) -> Node:
+    """Locked markups outside the scene, for a sequence. Those that are not `selected` take the second colour."""
     node = slicer.vtkMRMLMarkupsFiducialNode()
     slicer.util.updateMarkupsControlPointsFromArray(node, to_ras(points_mm))
+    for index in [] if selected is None else np.flatnonzero(~selected).tolist():
+        node.SetNthControlPointSelected(index, False)
     node.SetLocked(True)
     return node
+
+
+def style_points(display: Node, rgb: tuple[float, float, float], size_mm: float) -> None:
+    display.SetPointLabelsVisibility(False)
+    display.SetSelectedColor(*rgb)
+    display.SetUseGlyphScale(False)
+    display.SetGlyphSize(size_mm)
 
 
 def fill_ramp(colours: Node, ramp: Sequence[tuple[float, float, float]] = _RAMP) -> None:
@@ -85,6 +110,12 @@ def fill_table(table: Node, columns: dict[str, Array | Sequence[str]]) -> None:
         table.AddColumn(column)
     table.SetUseColumnTitleAsColumnHeader(True)
     table.SetLocked(True)
+
+
+def table_rows(table: Node) -> list[tuple[str, ...]]:
+    """No rows for None."""
+    rows = range(table.GetNumberOfRows() if table else 0)
+    return [tuple(table.GetCellText(row, column) for column in range(table.GetNumberOfColumns())) for row in rows]
 
 
 def _strings(values: Iterable[str]) -> vtk.vtkStringArray:

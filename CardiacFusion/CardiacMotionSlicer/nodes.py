@@ -5,13 +5,9 @@ from collections.abc import Iterable
 import slicer
 
 from CardiacMotionSlicer.coordinates import Node
+from CardiacMotionSlicer.layout import OWNER, referenced
 
 _FOLDER = "CardiacMotion.Folder"
-
-
-def referenced(node: Node, role: str) -> list[Node]:
-    found = (node.GetNthNodeReference(role, index) for index in range(node.GetNumberOfNodeReferences(role)))
-    return [each for each in found if each]
 
 
 def show_only_in(display: Node, views: Iterable[str]) -> None:
@@ -45,8 +41,12 @@ class Owned:
         """None if there is none, or the user has deleted it."""
         return self._parameters.GetNodeReference(f"{self._role}.{key}")
 
-    def new(self, key: str, kind: str, name: str) -> Node:
+    def new(self, key: str, kind: str, name: str, *, listed: bool = True) -> Node:
+        """Without `listed`, the Data module does not show it."""
         node = slicer.mrmlScene.AddNewNodeByClass(kind, name)
+        node.SetAttribute(OWNER, self._parameters.GetSingletonTag())
+        if not listed:
+            node.SetAttribute("SubjectHierarchy.ExcludeFromPotentialNodesList", "1")
         self._parameters.SetNodeReferenceID(f"{self._role}.{key}", node.GetID())
         self._parameters.AddNodeReferenceID(self._role, node.GetID())
         if not node.GetHideFromEditors():
@@ -63,6 +63,8 @@ class Owned:
         proxy = self.new(key, sequence.GetDataNodeClassName(), name)
         with slicer.util.NodeModify(browser):  # or it would make a proxy of its own first
             slicer.modules.sequences.logic().AddSynchronizedNode(sequence, proxy, browser)
+        for display in referenced(proxy, "display"):  # each frame replaces the proxy's own attributes
+            display.SetAttribute(OWNER, self._parameters.GetSingletonTag())
         return proxy
 
     def put_in_folder(self, node: Node) -> None:

@@ -11,12 +11,12 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from CardiacMotionSlicer import layout
-from CardiacMotionSlicer.coordinates import Node, moved_points
+from CardiacMotionSlicer.coordinates import Node, moved_points, to_lps
 from CardiacMotionSlicer.nodes import show_only_in
-from CardiacMotionSlicer.scene_images import OURS
 from CardiacMotionSlicer.study_nodes import Stack, view_title
 
 CAVITY_COLOUR, WALL_COLOUR = (1.0, 0.35, 0.31), (0.27, 0.82, 0.48)
+OURS = "CardiacMotion.Made"
 _LABEL_MAP = "Binary labelmap"
 
 
@@ -25,6 +25,9 @@ def new_outline(stack: Stack, label_map: Path | None = None) -> Node:
     name = _("{view} outline").format(view=view_title(stack.view))
     if label_map:
         node = slicer.modules.segmentations.logic().LoadSegmentationFromFile(str(label_map), False, name)
+        storage = node.GetStorageNode()  # or the scene would be saved to where this file was
+        node.SetAndObserveStorageNodeID(None)
+        slicer.mrmlScene.RemoveNode(storage)
     else:
         node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSegmentationNode", slicer.mrmlScene.GenerateUniqueName(name))
         node.SetAndObserveTransformNodeID(stack.volume.GetTransformNodeID())
@@ -47,12 +50,15 @@ def show_outline(node: Node, stack: Stack, *, visible: bool) -> None:
     In all other views, one that the user brought shows as before.
     """
     node.CreateDefaultDisplayNodes()
-    display, own = node.GetDisplayNode(), layout.slice_node(stack.view)
+    display, own = node.GetDisplayNode(), stack.slice_node
+    display.SetAttribute(layout.OWNER, stack.views.module if visible else None)
     views = [] if node.GetAttribute(OURS) else list(filter(display.IsDisplayableInView, layout.other_view_ids()))
-    views += [own.GetID()] if own and visible else []
-    if node.GetAttribute(OURS) or not views:  # an empty list stands for all views
-        display.SetVisibility(bool(views))
-    show_only_in(display, views)
+    if not views:  # an empty list stands for all views, and the Segment Editor would fill them all with this image
+        display.SetVisibility(bool(visible and own))
+    if own and (visible or not views):
+        views.append(own.GetID())
+    if views:
+        show_only_in(display, views)
 
 
 def open_segment_editor(node: Node, stack: Stack) -> None:
@@ -65,6 +71,12 @@ def open_segment_editor(node: Node, stack: Stack) -> None:
 
 def is_drawn(node: Node | None) -> bool:
     return bool(node and any(len(_points_mm(node, segment)) for segment in _segments(node)))
+
+
+def centre_mm(node: Node) -> Array:
+    """LPS: the middle of all that is drawn, under any parent transform."""
+    numbers = np.reshape(fingerprint(node), (-1, 13))
+    return to_lps(np.average(numbers[:, -3:], axis=0, weights=numbers[:, 0]))
 
 
 def fingerprint(node: Node) -> list[float]:

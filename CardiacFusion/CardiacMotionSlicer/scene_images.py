@@ -17,9 +17,7 @@ from cardiacmotion.study.kinds import LONGEST_BEAT_MS, MIN_FRAMES
 from cardiacmotion.study.plane import Study, likely_thickness_mm
 from cardiacmotion.study.views import name_views
 from CardiacMotionSlicer.coordinates import Node, moved, place_of, to_world
-
-OURS = "CardiacMotion.Made"
-"""The attribute that marks the sequences made by the modules."""
+from CardiacMotionSlicer.layout import OWNER
 
 _LABELS, _LABELLED_BY = "MultiVolume.FrameLabels", "MultiVolume.FrameIdentifyingDICOMTagName"
 _NOT_TIME = re.compile("EchoTime|FlipAngle|RepetitionTime|B-value")
@@ -43,7 +41,7 @@ def find_sources() -> list[Node]:
     return [
         node
         for node in sequences + multi_volumes
-        if not node.GetAttribute(OURS) and not _NOT_TIME.search(node.GetAttribute(_LABELLED_BY) or "")
+        if not node.GetAttribute(OWNER) and not _NOT_TIME.search(node.GetAttribute(_LABELLED_BY) or "")
     ]
 
 

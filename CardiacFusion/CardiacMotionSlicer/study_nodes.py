@@ -15,9 +15,8 @@ from cardiacmotion.study.plane import Plane, View, clock_of
 from cardiacmotion.study.plane_files import describe, described
 from cardiacmotion.study.views import parallel_stacks
 from CardiacMotionSlicer.coordinates import Node, moved, moved_points, place_of, place_volume, to_world
-from CardiacMotionSlicer.layout import VIEWS
+from CardiacMotionSlicer.layout import VIEWS, Views
 from CardiacMotionSlicer.nodes import Owned
-from CardiacMotionSlicer.scene_images import OURS
 from CardiacMotionSlicer.stacking import Volume, compact
 
 _FACTS = "CardiacMotion.Study"
@@ -38,6 +37,12 @@ class Stack:
     """Where they were read, before any transform of `volume`."""
     volume: Node
     """Shows the present frame. None until the stack is first used."""
+    views: Views
+
+    @property
+    def slice_node(self) -> Node:
+        """None while it has no view."""
+        return self.views.slice_node(self.view)
 
     @property
     def placed_planes(self) -> list[Plane]:
@@ -51,6 +56,7 @@ class SceneStudy:
 
     def __init__(self, parameters: Node) -> None:
         self.nodes = Owned(parameters, "study", _("{module} study").format(module=parameters.GetSingletonTag()))
+        self.views = Views(parameters.GetSingletonTag())
 
     def __bool__(self) -> bool:
         return bool(self._record and self._record.GetNumberOfDataNodes() and self.browser)
@@ -66,7 +72,7 @@ class SceneStudy:
         planes: dict[int, list[Plane]] = {}
         for index, facts in enumerate(self._facts["planes"] if self else []):
             planes.setdefault(facts["stack"], []).append(self._plane(index, facts))
-        stacks = [Stack(n, own[0].view, own, self.nodes.get(f"stack{n}")) for n, own in planes.items()]
+        stacks = [Stack(n, own[0].view, own, self.nodes.get(f"stack{n}"), self.views) for n, own in planes.items()]
         return sorted(stacks, key=lambda stack: (*VIEWS, "other").index(stack.view))
 
     @property
@@ -101,10 +107,9 @@ class SceneStudy:
         record = self.nodes.new("planes", "vtkMRMLSequenceNode", _("Planes as read"))
         record.SetIndexName("plane")
         record.SetIndexUnit("")
-        record.SetAttribute(OURS, "true")
         record.SetAttribute(_FACTS, json.dumps(facts))
         for index, plane in enumerate(planes):
-            volume = _volume(compact(plane.read_frames()), plane.grid, plane.thickness_mm * plane.grid.normal)
+            volume = volume_node(compact(plane.read_frames()), plane.grid, plane.thickness_mm * plane.grid.normal)
             record.SetDataNodeAtValue(volume, str(index))
         browser = self.nodes.new("browser", "vtkMRMLSequenceBrowserNode", _("Heartbeat"))
         browser.SetIndexDisplayFormat("%.0f")
@@ -137,11 +142,10 @@ class SceneStudy:
     def _add_sequence(self, stack: Stack) -> None:
         shown = Volume.of(stack.planes)
         voxels = shown.voxels(self.clock)
-        frames = (_volume(frame, shown.grid, shown.across_mm) for frame in voxels)
+        frames = (volume_node(frame, shown.grid, shown.across_mm) for frame in voxels)
         volume = self.nodes.new_playing(f"stack{stack.number}", view_title(stack.view), frames, self.browser)
-        self.nodes.get(f"stack{stack.number}.frames").SetAttribute(OURS, "true")
         near = length(shown.grid.pixel_centres_mm() - shown.grid.project(np.array(self._facts["centre_mm"])))
-        heart = voxels[0, list(shown.slices)][:, near < 0.2 * shown.grid.field_mm]
+        heart = voxels[len(voxels) // 3, list(shown.slices)][:, near < 0.2 * shown.grid.field_mm]
         display = volume.GetDisplayNode()
         display.AutoWindowLevelOff()  # it would be worked out for each frame, and flicker
         display.SetWindowLevelMinMax(*np.percentile(heart if heart.size else voxels[0], [0.5, 99.7]).tolist())
@@ -173,7 +177,7 @@ def _in_stacks(planes: Sequence[Plane]) -> list[list[Plane]]:
     return [stack for view in (*VIEWS, "other") for stack in named(view)]
 
 
-def _volume(voxels: Array, grid: Grid, across_mm: Array) -> Node:
+def volume_node(voxels: Array, grid: Grid, across_mm: Array) -> Node:
     volume = slicer.vtkMRMLScalarVolumeNode()
     slicer.util.updateVolumeFromArray(volume, voxels)
     place_volume(volume, grid, across_mm)

@@ -5,9 +5,8 @@ import slicer
 
 from cardiacmotion.arrays import Array, reject, unit
 from cardiacmotion.study.geometry import Grid
-from CardiacMotionSlicer import layout
 from CardiacMotionSlicer.coordinates import to_ras
-from CardiacMotionSlicer.study_nodes import SceneStudy
+from CardiacMotionSlicer.study_nodes import SceneStudy, Stack
 
 _LEFT, _BACK, _HEAD = np.eye(3)
 # Screen right and screen up of sagittal, coronal and axial images, as radiologists hang them.
@@ -18,12 +17,12 @@ _HEART_SHARE_OF_FIELD = 0.58
 def show_study(study: SceneStudy, *, plot: bool = False) -> None:
     """Set the layout, fill the slice views and offer the play button. Where each view looks stays as it is."""
     used = study.used
-    layout.set_layout(used, plot=plot)
+    study.views.set_layout(used, plot=plot)
     for view, stack in used.items():
-        composite = slicer.app.applicationLogic().GetSliceLogic(layout.slice_node(view)).GetSliceCompositeNode()
+        composite = study.views.composite(view)
         composite.SetDoPropagateVolumeSelection(False)  # or the next volume loaded would fill all these views
         composite.SetBackgroundVolumeID(stack.volume.GetID())
-    view_3d = layout.view_3d()
+    view_3d = study.views.three_d
     view_3d.SetBoxVisible(False)
     view_3d.SetAxisLabelsVisible(False)
     view_3d.SetBackgroundColor(0.07, 0.08, 0.11)
@@ -33,26 +32,28 @@ def show_study(study: SceneStudy, *, plot: bool = False) -> None:
 
 def aim_slices(study: SceneStudy, centre_mm: Array | None = None, size_mm: float | None = None) -> None:
     """Turn each slice view into its stack's middle plane. Without a centre, the heart is where most moves."""
-    for view, stack in study.used.items():
+    for stack in study.used.values():
         planes = stack.placed_planes
         grid = planes[len(planes) // 2].grid
         target_mm = study.heart_centre_mm(stack) if centre_mm is None else centre_mm
-        right, up = _screen_axes(grid)
-        matrix = np.eye(4)
-        matrix[:3] = to_ras(np.array([right, up, np.cross(right, up), grid.project(target_mm)])).T
-        node = layout.slice_node(view)
-        shape = np.array(node.GetDimensions()[:2], float)
-        field_mm = (size_mm or _HEART_SHARE_OF_FIELD * grid.field_mm) * shape / shape.min()
-        with slicer.util.NodeModify(node):
-            node.GetSliceToRAS().DeepCopy(slicer.util.vtkMatrixFromArray(matrix))
-            node.SetXYZOrigin(0, 0, 0)
-            node.SetFieldOfView(*field_mm.tolist(), node.GetFieldOfView()[2])
-            node.UpdateMatrices()
+        aim_slice(stack, grid, target_mm, size_mm or _HEART_SHARE_OF_FIELD * grid.field_mm)
 
 
-def aim_camera(centre_mm: Array, to_base: Array, size_mm: float) -> None:
+def aim_slice(stack: Stack, grid: Grid, centre_mm: Array, size_mm: float) -> None:
+    right, up = _screen_axes(grid)
+    matrix, node = np.eye(4), stack.slice_node
+    matrix[:3] = to_ras(np.array([right, up, np.cross(right, up), grid.project(centre_mm)])).T
+    shape = np.array(node.GetDimensions()[:2], float)
+    with slicer.util.NodeModify(node):
+        node.GetSliceToRAS().DeepCopy(slicer.util.vtkMatrixFromArray(matrix))
+        node.SetXYZOrigin(0, 0, 0)
+        node.SetFieldOfView(*(size_mm * shape / shape.min()).tolist(), node.GetFieldOfView()[2])
+        node.UpdateMatrices()
+
+
+def aim_camera(study: SceneStudy, centre_mm: Array, to_base: Array, size_mm: float) -> None:
     """Look at the ventricle from the front and a little above its base, with the apex down."""
-    camera = slicer.modules.cameras.logic().GetViewActiveCameraNode(layout.view_3d())
+    camera = slicer.modules.cameras.logic().GetViewActiveCameraNode(study.views.three_d)
     towards = unit(unit(reject(-_BACK, to_base)) + 0.35 * to_base)
     camera.SetFocalPoint(*to_ras(centre_mm).tolist())
     camera.SetPosition(*to_ras(centre_mm + 2.6 * size_mm * towards).tolist())

@@ -1,7 +1,7 @@
-"""Run from the Testing folder: python -m benchmarks [real] [synthetic] [speed] [reading] [modules]"""
+"""Run from the Testing folder: python -m benchmarks [real] [synthetic] [tags] [speed] [reading] [modules]"""
 
 import importlib
 import sys
 
-for name in sys.argv[1:] or ("real", "synthetic", "speed", "reading", "modules"):
+for name in sys.argv[1:] or ("real", "synthetic", "tags", "speed", "reading", "modules"):
     importlib.import_module(f"benchmarks.{name}").run()

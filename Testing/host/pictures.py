@@ -123,7 +123,9 @@ def _plot(chart, size):
     for series in map(chart.GetNthPlotSeriesNode, range(chart.GetNumberOfPlotSeriesNodes())):
         names = series.GetXColumnName(), series.GetYColumnName()
         columns = (slicer.util.arrayFromTableColumn(series.GetTableNode(), name) for name in names)
-        axes.plot(*columns, ".-", color=series.GetColor())
+        axes.plot(*columns, ".-", color=series.GetColor(), label=series.GetName())
+    if chart.GetLegendVisibility():
+        axes.legend(fontsize=7, frameon=False)
     axes.grid(alpha=0.3)
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png")

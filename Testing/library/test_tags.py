@@ -21,6 +21,7 @@ from cardiacmotion.results.folder import read_result, write_result
 from cardiacmotion.results.tag_folder import read_tags, write_tags
 from cardiacmotion.study.plane import Study
 from cardiacmotion.study.reading import read_study
+from cardiacmotion.study.selection import Selection
 from cardiacmotion.study.views import name_views
 from cardiacmotion.tags.analysis import analyse_tags
 from cardiacmotion.tags.lattice import find_lattice, find_waves
@@ -235,7 +236,7 @@ def test_the_command_writes_a_folder_that_reads_back_and_has_a_report(ring, tmp_
 )
 def test_untagged_series_are_named(synthetic, series, message):
     with pytest.raises(InputError, match=message):
-        analyse_tags([synthetic.dicom], TagSettings(series=series))
+        analyse_tags([synthetic.dicom], TagSettings(selection=Selection(series)))
 
 
 @pytest.mark.real_data

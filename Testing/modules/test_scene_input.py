@@ -97,7 +97,7 @@ def test_parent_transforms_are_honoured_and_the_users_nodes_are_not_changed(user
     assert slicer.util.arrayFromModelPoints(user.logic.result.nodes.get("endo"))[-1] == pytest.approx(apex[:3], abs=0.5)
     display = segmentations[0].GetDisplayNode()
     assert display.GetVisibility("vtkMRMLSliceNodeRed")
-    assert not display.GetVisibility("vtkMRMLSliceNodeCardiacMotionsa")
+    assert not display.GetVisibility("vtkMRMLSliceNodeCardiacFusionsa")
     assert not user.logic.result_is_stale
     segmentations[0].SetAndObserveTransformNodeID(None)
     assert user.logic.result_is_stale

@@ -12,14 +12,14 @@ from cardiacmotion.analysis import analyse_cine
 from cardiacmotion.results.folder import is_result, read_result
 from cardiacmotion.study import curves
 from host.pictures import view_picture
-from support.clicking import choose, click
+from support.clicking import choose, click, reopen
 from support.real_studies import SIEMENS
 
 TO_RAS = np.array([-1, -1, 1])
 
 
 def slice_node(view):
-    return slicer.mrmlScene.GetSingletonNode(f"CardiacMotion{view}", "vtkMRMLSliceNode")
+    return slicer.mrmlScene.GetSingletonNode(f"CardiacFusion{view}", "vtkMRMLSliceNode")
 
 
 def section(model, view):
@@ -42,13 +42,6 @@ def node_classes():
     return sorted(node.GetClassName() for node in slicer.mrmlScene.GetNodes())
 
 
-def reopen(path):
-    assert slicer.mrmlScene.WriteToMRB(str(path))
-    slicer.mrmlScene.Clear()
-    assert slicer.mrmlScene.ReadFromMRB(str(path), True)
-    slicer.app.processEvents()
-
-
 def test_the_sample_comes_from_sample_data_and_its_model_follows_the_exact_motion(user):
     from CardiacFusionLib.self_test import error_mm
 
@@ -59,6 +52,9 @@ def test_the_sample_comes_from_sample_data_and_its_model_follows_the_exact_motio
     assert user.next_step == "Press Run."
     user.run()
     assert error_mm(user.logic) < 1.0
+    outline = user.logic.outline("2ch")
+    assert not outline.GetStorageNode()
+    assert outline.GetDisplayNode().GetViewNodeIDs() == (slice_node("2ch").GetID(),)
 
 
 def test_the_panel_leads_from_a_folder_to_the_commands_result(user, synthetic, result):
@@ -190,7 +186,7 @@ def test_the_result_is_in_one_folder_and_a_second_run_replaces_it(user, syntheti
 
     nodes, result = user.logic.result.nodes, user.logic.read_result()
     assert result.settings["fusion"]["align"] is False
-    for key in ("endo", "epi", "points", "trajectories", "curve", "chart", "measures", "warnings"):
+    for key in ("endo", "epi", "points", "trajectories", "chart.table0", "chart", "measures", "warnings"):
         assert hierarchy.GetItemParent(hierarchy.GetItemByDataNode(nodes.get(key))) == nodes.folder != 0
     user.logic.go_to_frame(6)
     endo, shown = result.surfaces["endo"], nodes.get("endo")
@@ -200,7 +196,7 @@ def test_the_result_is_in_one_folder_and_a_second_run_replaces_it(user, syntheti
     assert slicer.util.arrayFromModelPointData(shown, "speed_mm_s") == pytest.approx(speeds, abs=1e-3)
     marked = slicer.util.arrayFromMarkupsControlPoints(nodes.get("points"))
     assert marked[[0, -1]] == pytest.approx(endo.positions_mm[6, [0, -1]] * TO_RAS)
-    assert slicer.util.arrayFromTableColumn(nodes.get("curve"), "Volume, ml") == pytest.approx(
+    assert slicer.util.arrayFromTableColumn(nodes.get("chart.table0"), "Volume, ml") == pytest.approx(
         result.curves["cavity_ml"]
     )
 
@@ -266,3 +262,14 @@ def test_nodes_that_the_user_deletes_are_made_again_or_missed_quietly(user, synt
     assert list(user.logic.outlined) == ["sa", "2ch", "3ch", "4ch"]
     slicer.mrmlScene.GetSubjectHierarchyNode().RemoveItem(user.logic.study.nodes.folder)
     assert user.next_step.startswith("Open a DICOM folder")
+
+
+def test_a_scene_added_to_another_hides_the_first_patients_wall(user, synthetic, tmp_path):
+    user.prepare(synthetic)
+    user.run()
+    assert slicer.mrmlScene.WriteToMRB(str(tmp_path / "scene.mrb"))
+    first = cut_of(user, "sa")
+    assert slicer.mrmlScene.ReadFromMRB(str(tmp_path / "scene.mrb"), False)
+    user.host.take_faults()  # Slicer's own, about the views that both scenes have
+    assert cut_of(user, "sa") is not first
+    assert (cut_of(user, "sa").GetDisplayVisibility(), first.GetDisplayVisibility()) == (True, False)

@@ -1,4 +1,4 @@
-"""Use the CardiacFusion panel as a person would: only through controls that are showing and enabled."""
+"""Use a module's panel as a person would: only through controls that are showing and enabled."""
 
 import numpy as np
 import SimpleITK
@@ -26,11 +26,18 @@ def choose(box, text):
     slicer.app.processEvents()
 
 
+def reopen(path):
+    assert slicer.mrmlScene.WriteToMRB(str(path))
+    slicer.mrmlScene.Clear()
+    assert slicer.mrmlScene.ReadFromMRB(str(path), True)
+    slicer.app.processEvents()
+
+
 class User:
-    def __init__(self, host):
+    def __init__(self, host, module="CardiacFusion"):
         self.host = host
-        host.select("CardiacFusion")
-        self.widget = host.widget("CardiacFusion")
+        host.select(module)
+        self.widget = host.widget(module)
         self.logic, self.panel = self.widget.logic, self.widget.panel
 
     @property
@@ -40,7 +47,7 @@ class User:
 
     @property
     def measures(self):
-        return {label.text: value.text for label, value in self.panel.result.measures}
+        return {label.text: value.text for label, value in self.panel.result.measures.rows}
 
     def open(self, folder):
         self.host.chosen_folder = folder

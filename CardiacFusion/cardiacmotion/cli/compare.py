@@ -1,7 +1,9 @@
 """`cardiacmotion compare`."""
 
 import json
+import sys
 from argparse import Namespace
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -19,10 +21,9 @@ _TITLES = {"fused": "fused", "sa": "short axis only", "la": "long axis only"}
 
 def run(options: Namespace) -> None:
     found = compare_views(read_result(options.cine), read_tags(options.tags))
-    if options.json:
-        print(json.dumps({views: [asdict(each) for each in rows] for views, rows in found.items()}, indent=2))
-    else:
-        print(*comparison_lines(found), sep="\n")
+    rows = {views: [asdict(each) for each in differences] for views, differences in found.items()}
+    with options.output.open("x", encoding="utf-8") if options.output else nullcontext(sys.stdout) as file:
+        print(json.dumps(rows, indent=2) if options.json else "\n".join(comparison_lines(found)), file=file)
 
 
 def compare_views(cine: CineResult, tags: TagResult) -> dict[str, list[Difference]]:

@@ -3,7 +3,7 @@
 import json
 from argparse import Namespace
 
-from cardiacmotion.cli.messages import warn
+from cardiacmotion.cli.messages import table_lines, warn
 from cardiacmotion.study.reading import read_study
 from cardiacmotion.study.selection import Selection
 
@@ -33,6 +33,4 @@ def run(options: Namespace) -> None:
         print(json.dumps(rows, indent=2))
         return
     table = [list(rows[0]), *(["-" if value is None else str(value) for value in row.values()] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for line in table:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    print(*table_lines(table), sep="\n")

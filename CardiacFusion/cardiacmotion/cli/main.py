@@ -45,7 +45,6 @@ def build_parser() -> argparse.ArgumentParser:
     cine.add_argument("--literal", action="store_true", help="fuse with the paper's R = rI, for comparison only")
 
     tags = command("tags", "tags", "track the tags of tagged series, and measure strain")
-    tags.add_argument("--series", nargs="+", type=int, default=[], metavar="N", help="these (default: all tagged)")
     tags.add_argument("--method", choices=["tdmcmc", "pf", "harp"], default="tdmcmc", help="default: tdmcmc")
     tags.add_argument("--seed", type=_whole_number, default=0, metavar="N", help="of the sampler (default: 0)")
     tags.add_argument("--near", nargs=3, type=float, metavar=("X", "Y", "Z"), help="a point in the ventricle, LPS mm")
@@ -56,6 +55,7 @@ def build_parser() -> argparse.ArgumentParser:
     compare = command("compare", "compare", "give the error of the cine's 3D motion on the tagged planes")
     compare.add_argument("cine", type=Path, metavar="CINE_OUT", help="a result of `cine`")
     compare.add_argument("tags", type=Path, metavar="TAGS_OUT", help="a result of `tags` on the same study")
+    compare.add_argument("-o", "--output", type=Path, metavar="FILE", help="write it to a new file instead")
     compare.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
     report = command("report", "report", "write report.html into a result folder")

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from cardiacmotion.cli.listing import selection_of
 from cardiacmotion.cli.messages import log, tell_measures
 from cardiacmotion.results.staging import check_target
 from cardiacmotion.results.tag_folder import is_tag_result, write_tags
@@ -12,7 +13,7 @@ from cardiacmotion.tags.settings import TagSettings
 
 def run(options: Namespace) -> None:
     check_target(options.output, is_tag_result, overwrite=options.overwrite)
-    settings = TagSettings(options.method, options.seed, tuple(options.series))
+    settings = TagSettings(options.method, options.seed, selection_of(options))
     result = analyse_tags(options.inputs, settings, near_mm=options.near, contour_files=options.contours)
     write_tags(result, options.output, overwrite=options.overwrite)
     tell_measures(result, TAG_MEASURES)

@@ -138,6 +138,7 @@ def _images(
     voxel = np.vstack([grid.steps_mm / heart.scale, grid.normal * protocol.thickness_mm]) @ heart.axes.T
     signal = tissue.render(heart.ventricle, heart.texture, centres, _SAMPLES @ voxel, heart.states(phases), waves)
     signal *= np.exp((centres - [0, 0, heart.ventricle.length / 2]) @ coil / 250).astype(np.float32)
-    signal = ndimage.gaussian_filter(signal.reshape(-1, *grid.shape), (0, 0.6, 0.6))
+    blur = 0.35 if len(waves) else 0.6
+    signal = ndimage.gaussian_filter(signal.reshape(-1, *grid.shape), (0, blur, blur))
     real, imaginary = protocol.noise * rng.standard_normal((2, *signal.shape), np.float32)
     return np.rint(500 * np.hypot(signal + real, imaginary))

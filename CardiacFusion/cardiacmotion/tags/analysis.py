@@ -37,8 +37,8 @@ def analyse_tags(
     stage = Stages(["reading", "tracking"])
     with computing():
         with stage("reading"):
-            study = study if isinstance(study, Study) else read_study(study)
-            groups, reasons = choose_planes(study.planes, settings.series)
+            study = study if isinstance(study, Study) else read_study(study, settings.selection)
+            groups, reasons = choose_planes(study.planes, settings.selection.series)
             guides_mm = _guides_mm(study, near_mm, list(contour_files))
         with stage("tracking"):
             outcomes = parallel_map(lambda group: _slice_or_reason(group, study, guides_mm, settings), groups)
@@ -75,4 +75,4 @@ def _doubts(found: TagSlice) -> list[str]:
     lost = np.flatnonzero(np.isnan(found.curves[found.along]))
     if not lost.size:
         return []
-    return [f"{found.name} has too few trusted tags to give a strain in {lost.size} frames, first in frame {lost[0]}."]
+    return [f"{found.name} has too few trusted tags to give a strain in {lost.size} of its frames, from {lost[0]} on."]

@@ -22,8 +22,9 @@ _TURNS = np.radians(np.arange(0, 360, 12))
 _FULL_TRAVEL = 3.0
 # Where the pool and the surroundings are looked for, in radii from the mid-wall; and further for a thick ring.
 _INSIDE, _OUTSIDE, _THICK = 0.6, 0.55, 0.25
-# A U can choose the better two thirds of a ring.
-_RING_PREFERRED = 1.2
+# A U can choose the better two thirds of a ring. For a plane along the usual heart, one between, and one across it.
+_RING_PREFERRED = 1.0, 1.1, 1.3
+# What a U loses for pointing away from the usual apex.
 _USUAL_WAY = 0.2
 _LEAST_SCORE = 0.2
 
@@ -98,7 +99,9 @@ def find_wall(activity: Activity, closed: bool | None, near_mm: Array | None) ->
     """The ring or the U that fits the moving tags best. With `near_mm`, it must hold that point."""
     kinds = (True, False) if closed is None else (closed,)
     found = [_best_wall(activity.moving(), activity.grid, near_mm, closed=kind) for kind in kinds]
-    return max(found, key=lambda each: each.level * each.score * (_RING_PREFERRED if each.closed else 1))
+    facing = abs(activity.grid.normal @ TYPICAL_AXIS) if activity.grid.oriented else 0.5
+    preferred = float(np.interp(facing, [0.3, 0.5, 0.8], _RING_PREFERRED))
+    return max(found, key=lambda each: each.level * each.score * (preferred if each.closed else 1))
 
 
 def _best_wall(contrast: Array, grid: Grid, near_mm: Array | None, *, closed: bool) -> Candidate:

@@ -30,8 +30,6 @@ class TaggedPlane:
 
 def choose_planes(planes: Sequence[Plane], series: Sequence[int]) -> tuple[list[list[Plane]], list[str]]:
     """Each plane with a grid, or pair of planes with lines, among the `series` named; and why others are left out."""
-    if absent := sorted(set(series) - {plane.series for plane in planes}):
-        raise InputError(f"There is no series {absent[0]} in the input; `cardiacmotion list` shows what it holds.")
     chosen = [plane for plane in planes if (plane.series in series if series else plane.kind == "tagged")]
     if not chosen:
         raise InputError("No series in the input is tagged; `cardiacmotion list` shows what it holds.")

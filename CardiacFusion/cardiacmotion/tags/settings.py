@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from cardiacmotion.study.selection import Selection
+
 Method = Literal["tdmcmc", "pf", "harp"]
 
 
@@ -43,7 +45,6 @@ class SamplerSettings:
 class TagSettings:
     method: Method = "tdmcmc"
     seed: int = 0
-    series: tuple[int, ...] = ()
-    """Those to track. None named means all that are tagged."""
+    selection: Selection = Selection()
     registration: RegistrationSettings = RegistrationSettings()
     sampler: SamplerSettings = SamplerSettings()

@@ -69,8 +69,9 @@ def track_tags(tagged: TaggedPlane, settings: TagSettings) -> TagTrack:
     tissue = lasting_tags(window, window.warp_all(field.coefficients[:clear]))
     among_tags = np.minimum(4 * curves.sample(lasting, np.moveaxis(window.fine.points, 0, -1)), 1)
     wall = fit_wall(among_tags * tissue, wall, 0.55 * radius)
-    stretch = strain_along(field.move(wall.middle)[:clear], 0, closed=wall.closed)
-    wall = wall.trimmed(stretch[np.argmin(stretch.mean(1))] < 0)  # the atrium lengthens as the ventricle shortens
+    strain = strain_along(field.move(wall.middle)[:clear], 0, closed=wall.closed)
+    shortening = -strain[np.argmin(strain.mean(1))]  # the atrium lengthens as the ventricle shortens
+    wall = wall.trimmed(np.where(curves.sample(lasting, wall.middle) > 0.5, shortening.clip(-20, 10), -10))
     depth = wall.depth(window)
     inside = depth[::SAMPLES, ::SAMPLES] > min(_REPORTED, 1 / window.pixels_a_period)
     kept = (inside & (lasting > 0.5))[crossings[:, 1], crossings[:, 0]]

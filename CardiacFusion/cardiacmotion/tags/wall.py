@@ -17,7 +17,7 @@ _STIFFNESS = 0.2
 _THINNEST = 0.6
 # Cost of a period's departure from the usual thickness: it keeps out the liver and the right ventricle.
 _EVENNESS = 5.0
-_GROWTH = 0.8
+_GROWTH = 0.6
 """How far each end of an open wall may reach beyond its guess."""
 
 
@@ -37,13 +37,15 @@ class Wall:
         """(count, POINTS, 2), from the endocardium to the epicardium."""
         return np.linspace(self.endo, self.epi, count)
 
-    def trimmed(self, sound: Array) -> "Wall":
-        """An open wall without the points before the first that is `sound` and after the last, up to a quarter each."""
+    def trimmed(self, evidence: Array) -> "Wall":
+        """An open wall whose limbs end where the `evidence` for its points, summed from the apex, is greatest."""
         if self.closed:
             return self
-        kept = np.append(np.flatnonzero(sound), [POINTS // 4, 3 * POINTS // 4])
+        least = POINTS // 3
+        first = least - np.argmax(np.cumsum(evidence[least::-1]))
+        last = POINTS - 1 - least + np.argmax(np.cumsum(evidence[-1 - least :]))
         borders = make_interp_spline(np.arange(POINTS), [self.endo, self.epi], k=1, axis=1)
-        endo, epi = borders(np.linspace(kept.min(), kept.max(), POINTS))
+        endo, epi = borders(np.linspace(first, last, POINTS))
         return Wall(endo, epi, False)
 
     def crossings(self, window: TagWindow, depth: float) -> Array:
@@ -96,4 +98,4 @@ def fit_wall(tissue: Array, guess: Wall, reach: float, edge: float = 0.5) -> Wal
     endo, epi = (line + (each + _STEP / 2)[:, None] * normals for each in borders)
     wall = Wall(endo, epi, closed)
     strength = profiles[rows, (inner + outer) // 2]
-    return wall.trimmed(strength >= edge * np.percentile(strength, 35))
+    return wall.trimmed(np.minimum(strength / (np.percentile(strength, 35) + 1e-30), 1) - edge)

@@ -1,4 +1,4 @@
-"""Step 1 of the panel: get a study, and check its views."""
+"""Step 1 of a panel: get a study, and check its views."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,24 +7,24 @@ import qt
 import slicer
 from slicer.i18n import tr as _
 
-from CardiacFusionLib.logic import CardiacFusionLogic
 from cardiacmotion.study.plane import View
 from CardiacMotionSlicer import scene_images
 from CardiacMotionSlicer.controls import Choice, Notice, Player, Progress, Section, ask_folder, row
 from CardiacMotionSlicer.coordinates import Node
 from CardiacMotionSlicer.layout import VIEWS
+from CardiacMotionSlicer.study_logic import StudyLogic
 from CardiacMotionSlicer.study_nodes import Stack, view_title
 
 
 class StudySection(Section):
-    def __init__(self, logic: CardiacFusionLogic, changed: Callable[[], None]) -> None:
+    def __init__(self, logic: StudyLogic, changed: Callable[[], None]) -> None:
         super().__init__(_("1. Study"), changed)
         self._logic = logic
         self._sources: list[Node] = []
         self._rows: list[_StackRow] = []
-        self.open = self.button(_("Open DICOM folder..."), _("Read the cine of one study."), self._open)
-        self.use = self.button(_("Use loaded images"), _("Use the cine that is already in the scene."), self._use)
-        self.sample = self.button(_("Sample"), _("Make a synthetic study, with its outlines."), self._sample)
+        self.open = self.button(_("Open DICOM folder..."), _("Read the images of one study."), self._open)
+        self.use = self.button(_("Use loaded images"), _("Use images that are already in the scene."), self._use)
+        self.sample = self.button(_("Sample"), _("Make a synthetic study."), self._sample)
         self.sources = qt.QListWidget()
         self.sources.maximumHeight = 110
         self.progress, self.player, self.warnings = Progress(self, changed), Player(), Notice("warning")
@@ -58,6 +58,10 @@ class StudySection(Section):
         self.player.watch(study.browser if study else None)
         self._playing.visible = bool(study)
 
+    def cleanup(self) -> None:
+        self._logic.cancel()
+        self.player.watch(None)
+
     def _list_sources(self, sources: list[Node]) -> None:
         """Those that the user has unticked stay so."""
         if sources != self._sources:
@@ -75,7 +79,7 @@ class StudySection(Section):
 
     def _may_replace(self) -> bool:
         question = _("The present result will be removed from the scene. Go on?")
-        return not self._logic.result or bool(slicer.util.confirmOkCancelDisplay(question, "CardiacFusion"))
+        return not self._logic.result or bool(slicer.util.confirmOkCancelDisplay(question, "CardiacMotion"))
 
     def _open(self) -> None:
         if (folder := ask_folder(_("Folder of one study"))) and self._may_replace():
@@ -93,6 +97,17 @@ class StudySection(Section):
 
     def _set_view(self, index: int, view: View) -> None:
         self._logic.set_view(self._logic.study.stacks[index], view)
+
+
+def study_step(logic: StudyLogic) -> str:
+    """What to do next, until the study is ready."""
+    if logic.busy:
+        return _("Working. You can use Slicer meanwhile.")
+    if not logic.study:
+        if scene_images.find_sources():
+            return _("Use the loaded images, or open a DICOM folder.")
+        return _("Open a DICOM folder, or try the sample.")
+    return "" if logic.study.used else _("No view was recognised. Say which series is which.")
 
 
 class _StackRow:

@@ -1,0 +1,122 @@
+"""A result in the scene. Its folder is kept whole, so that it can be exported or read again after reopening."""
+
+import base64
+import io
+import json
+import tempfile
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import slicer
+from slicer.i18n import tr as _
+
+from cardiacmotion.arrays import Array
+from cardiacmotion.errors import InputError
+from cardiacmotion.results.folder import is_result
+from cardiacmotion.results.result import Measure
+from cardiacmotion.results.staging import staged
+from cardiacmotion.results.tag_folder import is_tag_result
+from CardiacMotionSlicer import models
+from CardiacMotionSlicer.coordinates import Node
+from CardiacMotionSlicer.nodes import Owned
+from CardiacMotionSlicer.study_nodes import SceneStudy
+
+_INPUTS = "CardiacMotion.Inputs"
+
+
+class SavedResult:
+    """Keys of `nodes`: measures, warnings, files, and those of the module's own kind of result."""
+
+    def __init__(self, parameters: Node) -> None:
+        self.nodes = Owned(parameters, "result", _("{module} result").format(module=parameters.GetSingletonTag()))
+        self.study = SceneStudy(parameters)
+
+    @staticmethod
+    def of_module(name: str) -> "SavedResult | None":
+        parameters = slicer.mrmlScene.GetSingletonNode(name, "vtkMRMLScriptedModuleNode")
+        return (parameters and SavedResult(parameters)) or None
+
+    def __bool__(self) -> bool:
+        return bool(self.nodes.get("files"))
+
+    def load(self, folder: Path, inputs: list[float], warnings: list[str]) -> None:
+        """Replace the result with that of a folder. `inputs` tell later whether it is out of date."""
+        raise NotImplementedError
+
+    def aim_views(self) -> None:
+        raise NotImplementedError
+
+    @property
+    def inputs(self) -> list[float]:
+        return list(json.loads(self.nodes.get("files").GetAttribute(_INPUTS)))
+
+    @property
+    def warnings(self) -> str:
+        node = self.nodes.get("warnings")
+        return str(node.GetText() or "") if node else ""
+
+    @property
+    def measures(self) -> list[tuple[str, ...]]:
+        """The label, the value with its unit, and the definition of each."""
+        return models.table_rows(self.nodes.get("measures"))
+
+    def is_shown(self, key: str) -> bool:
+        return any(node.GetDisplayVisibility() for node in self._family(key))
+
+    def show(self, key: str, visible: bool) -> None:
+        for node in self._family(key):
+            node.SetDisplayVisibility(visible)
+
+    def export(self, folder: Path, *, overwrite: bool) -> None:
+        files = self._files()
+        with staged(folder, lambda old: is_result(old) or is_tag_result(old), overwrite=overwrite) as draft:
+            files.extractall(draft)
+
+    @contextmanager
+    def unpacked(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(dir=slicer.app.temporaryPath) as folder:
+            self._files().extractall(folder)
+            yield Path(folder)
+
+    def repack(self, folder: Path) -> None:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+            for path in sorted(folder.rglob("*")):
+                archive.write(path, path.relative_to(folder))
+        self.nodes.get("files").SetText(base64.encodebytes(buffer.getvalue()).decode())
+
+    def frames_shown(self, phases: Array) -> Array:
+        """For each of the browser's frames, the one of a result's that goes with it."""
+        shown = self.study.clock.phases
+        if len(shown) == len(phases):
+            return np.arange(len(phases))
+        return np.abs((shown[:, None] - phases + 0.5) % 1 - 0.5).argmin(1)
+
+    def _keep(self, folder: Path, inputs: list[float], warnings: list[str]) -> None:
+        self.nodes.new("warnings", "vtkMRMLTextNode", _("Warnings")).SetText("\n".join(warnings))
+        # The Data module would show all of its text as a tool tip.
+        files = self.nodes.new("files", "vtkMRMLTextNode", _("Result files"), listed=False)
+        files.SetAttribute(_INPUTS, json.dumps(inputs))
+        files.SetForceCreateStorageNode(slicer.vtkMRMLTextNode.CreateStorageNodeAlways)
+        self.repack(folder)
+
+    def _add_measures(self, measures: Mapping[str, Measure], values: Mapping[str, float | None]) -> None:
+        columns: dict = {
+            _("Measure"): [measure.label for measure in measures.values()],
+            _("Value"): [measure.show(values[key]) for key, measure in measures.items()],
+            _("Definition"): [measure.definition for measure in measures.values()],
+        }
+        models.fill_table(self.nodes.new("measures", "vtkMRMLTableNode", _("Measures")), columns)
+
+    def _family(self, key: str) -> list[Node]:
+        """The node of a key, or that of each stack."""
+        keys = [key, *(f"{key}{stack.number}" for stack in self.study.stacks)]
+        return list(filter(None, map(self.nodes.get, keys)))
+
+    def _files(self) -> zipfile.ZipFile:
+        if not self:
+            raise InputError(_("There is no result yet."))
+        return zipfile.ZipFile(io.BytesIO(base64.b64decode(self.nodes.get("files").GetText())))
