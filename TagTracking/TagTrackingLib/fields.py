@@ -94,7 +94,8 @@ def transform(found: TagSlice, frame: int) -> Node:
     image.SetSpacing(*grid.spacing_mm, found.spacing_mm)
     vectors = np.tile(to_ras(found.displacements_mm[frame]).reshape(-1, 3), (2, 1))
     image.GetPointData().SetScalars(numpy_to_vtk(vectors.astype(float), deep=True))
-    field, node = slicer.vtkOrientedGridTransform(), slicer.vtkMRMLGridTransformNode()
+    # Not a grid transform node: a saved sequence comes back as this class, and would get a new proxy.
+    field, node = slicer.vtkOrientedGridTransform(), slicer.vtkMRMLTransformNode()
     field.SetGridDirectionMatrix(slicer.util.vtkMatrixFromArray(directions))
     field.SetDisplacementGridData(image)
     node.SetAndObserveTransformToParent(field)
