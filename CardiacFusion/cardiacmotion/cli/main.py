@@ -61,6 +61,20 @@ def build_parser() -> argparse.ArgumentParser:
     report = command("report", "report", "write report.html into a result folder")
     report.add_argument("folder", type=Path, metavar="OUT", help="a result folder")
 
+    batch = command("batch", "batch", "analyse many studies, and gather their measures in tables")
+    batch.add_argument("cohort", type=Path, metavar="COHORT", help="a folder of studies, or a table that lists them")
+    batch.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="a new folder, or one to resume")
+    batch.add_argument("--overwrite", action="store_true", help="also redo the studies that have not changed")
+    where = batch.add_mutually_exclusive_group()
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    where.add_argument("--workers", type=_whole_number, metavar="N", help="studies at once (default: one a core)")
+    batch.add_argument("--kind", choices=["cine", "tags"], help="only this (default: whichever a study has)")
+    batch.add_argument("--frame", type=_whole_number, metavar="N", help="as for `cine`")
+    batch.add_argument("--views", choices=["all", "sa", "la"], help="as for `cine`")
+    batch.add_argument("--repeat", choices=["later", "earlier"], help="as for `cine`")
+    batch.add_argument("--method", choices=["tdmcmc", "pf", "harp"], help="as for `tags`")
+    batch.add_argument("--seed", type=_whole_number, metavar="N", help="as for `tags`")
+
     for reading in (listing, cine, tags):
         reading.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a folder, a zip, or files")
         reading.add_argument("--series", nargs="+", type=int, default=[], metavar="N", help="read only these series")
