@@ -16,7 +16,7 @@ _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; max-width: 72em; margin: 2em auto; padding: 0 1em }
 h1, h2 { margin: 0 } h2 { font-size: 115%; overflow-wrap: anywhere }
 section { display: flex; flex-wrap: wrap; gap: .5em 1.5em; border-top: 1px solid #d9dee5; padding: .9em 0 }
-section > * { flex: 1 1 26em; min-width: 0 }
+section > div { flex: 1 1 22em; min-width: 0 } section > a { flex: 2 1 32em }
 img { width: 100%; display: block }
 ul { margin: .4em 0; padding-left: 1.2em }
 dl { display: grid; grid-template-columns: max-content max-content; gap: 0 1.5em; margin: .4em 0; font-size: 90% }
