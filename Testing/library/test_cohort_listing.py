@@ -66,6 +66,12 @@ def test_a_bad_row_is_the_problem_of_that_study_alone(tmp_path):
     ]
 
 
+def test_a_mark_between_thousands_does_not_split_a_series(tmp_path):
+    spaced, listing, unclear = listed(tmp_path, "path;series\na;16\u00a0001\nb;101 102\nc;16,001\n")
+    assert (spaced.options["series"], listing.options["series"]) == ((16001,), (101, 102))
+    assert "one series or two" in unclear.problem
+
+
 def test_a_name_may_repeat_only_for_the_other_kind(tmp_path):
     assert len(listed(tmp_path, "study,path,kind\na,x,cine\na,y,Tags\n")) == 2
     with pytest.raises(InputError, match="two studies named 'A'"):

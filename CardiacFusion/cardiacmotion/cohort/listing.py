@@ -62,9 +62,11 @@ def _whole_number(text: str) -> int:
 
 
 def _series(text: str) -> tuple[int, ...]:
+    if re.fullmatch(r"\d{1,3}([,.]\d{3}| 0\d\d)", text):
+        raise InputError(f"{text!r} may be one series or two; put spaces between series, and no mark within one.")
     if re.fullmatch(r"\d+,0+", text):  # one number with a decimal comma
         return (_whole_number(text),)
-    return tuple(_whole_number(part) for part in re.split(r"[\s,;|]+", text) if part)
+    return tuple(_whole_number(part) for part in re.split(r"[ \n,;|]+", text) if part)
 
 
 def _one_of(words: tuple[str, ...], text: str) -> str:
@@ -115,7 +117,7 @@ def _entry(cells: dict[str, str], number: int, folder: Path, defaults: dict[str,
         try:
             options |= {key: parse(cells[key])} if cells.get(key) else {}
         except InputError as error:
-            problem = f"In the column `{key}`: {error}"
+            problem = problem or f"In the column `{key}`: {error}"
     return Entry(name, _paths(typed, folder), _paths(cells.get("contours", ""), folder), options, problem)
 
 
