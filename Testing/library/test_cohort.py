@@ -227,6 +227,12 @@ def test_a_killed_run_takes_its_workers_along_and_resumes(cohort, tmp_path, anal
     assert not list(out.rglob("drafts"))
 
 
+@pytest.mark.parametrize("address", ["nonsense://", "127.0.0.1", "127.0.0.1:port"])
+def test_a_mistyped_scheduler_is_named(cohort, tmp_path, capsys, address):
+    assert batch(cohort("a"), tmp_path / "out", "--scheduler", address) == 1
+    assert "is not a scheduler's address" in capsys.readouterr().err
+
+
 def test_a_cluster_finishes_although_a_worker_is_killed(cohort, tiny_result, tmp_path):
     from distributed import Client, LocalCluster
 

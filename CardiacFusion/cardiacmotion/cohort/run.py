@@ -87,6 +87,11 @@ def _outcomes(
                     log.warning("Warning: the worker on %s died; it will be tried again.", entries[index].name)
                     crashed.add(index)
                     waiting.append(index)
+            except (ImportError, RuntimeError) as error:  # from a worker, or a scheduler, that cannot load the job
+                raise InputError(
+                    f"The workers cannot start a study ({type(error).__name__}); "
+                    "install the same CardiacMotion wherever they and the scheduler run."
+                ) from error
 
 
 def _stored(outcome: Outcome, store: Store) -> Outcome:

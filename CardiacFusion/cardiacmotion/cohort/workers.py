@@ -75,8 +75,13 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     """Raises InputError if Dask is not installed, or the scheduler does not answer."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import get_address_host_port
     except ImportError as error:
         raise InputError('--scheduler needs Dask; install it with pip install "cardiacmotion[dask]".') from error
+    try:
+        get_address_host_port(address)
+    except (ValueError, NotImplementedError) as error:
+        raise InputError(f"{address!r} is not a scheduler's address, such as tcp://HOST:8786.") from error
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
