@@ -12,7 +12,7 @@ set(EXTENSION_HOMEPAGE "${repository}")
 set(EXTENSION_CATEGORY "Cardiac")
 set(EXTENSION_CONTRIBUTORS "The CardiacMotion contributors")
 set(EXTENSION_DESCRIPTION "Measures how the left ventricle moves in cardiac MRI: 3D motion from short- and \
-long-axis cine, volumes, ejection fraction, MAPSE and strain; and tag tracking. For research, not for diagnosis. Related patents on \
+long-axis cine, volumes, ejection fraction, MAPSE and strain; tag tracking; and regional wall motion. For research, not for diagnosis. Related patents on \
 entropy-based wall-motion detection: US 8,478,012 and US 8,849,003. Their present status is not known.")
 set(EXTENSION_ICONURL "${raw_files}/CardiacMotion.png")
 set(EXTENSION_SCREENSHOTURLS "${raw_files}/docs/images/fusion-result.jpg")
@@ -41,6 +41,7 @@ endmacro()
 
 add_subdirectory(CardiacFusion)
 add_subdirectory(TagTracking)
+add_subdirectory(RegionalWall)
 
 include(${Slicer_EXTENSION_GENERATE_CONFIG})
 include(${Slicer_EXTENSION_CPACK})

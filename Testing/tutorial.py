@@ -6,7 +6,10 @@ from pathlib import Path
 
 from PIL import Image
 
+from cardiacmotion.phantom.heart import Lesion, make_heart
+from cardiacmotion.phantom.scan import Protocol
 from support.hosting import ROOT, start_host
+from support.synthetic import Written
 
 
 def save(name, widget=None):
@@ -54,7 +57,23 @@ def tags(host):
     save("tags-map", user.widget)
 
 
+def wall(host):
+    from support.clicking import User, choose, click
+
+    sick = make_heart(4, lesion=Lesion(65, 0.4, 1.1, 60), vigour=1.1)
+    user = User(host)
+    user.prepare(Written.make(host.temporary.parent / "infarct", 4, heart=sick, base=Protocol()))
+    user.run()
+    user.logic.go_to_frame(9)
+    user = User(host, "RegionalWall")
+    save("wall-scores", user.widget)
+    choose(user.panel.segments.measure.box, "Wall thickening, mm")
+    click(user.panel.segments.eye.buttons[10])
+    save("wall-thickening", user.widget)
+
+
 with tempfile.TemporaryDirectory() as scratch:
     started = start_host(Path(scratch), os.environ)
     fusion(started)
     tags(started)
+    wall(started)

@@ -31,7 +31,7 @@ jobs:
             tar -xz --strip-components=1 -C "$RUNNER_TEMP/slicer"
       - name: Run the self-tests
         run: |
-          modules=(CardiacFusion TagTracking)
+          modules=(CardiacFusion TagTracking RegionalWall)
           for module in "${modules[@]}"; do
             xvfb-run -a "$RUNNER_TEMP/slicer/Slicer" --no-splash --testing \
               --additional-module-paths "${modules[@]/#/$PWD/}" \

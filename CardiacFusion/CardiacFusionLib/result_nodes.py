@@ -33,7 +33,7 @@ class SceneResult(SavedResult):
     def load(self, folder: Path, inputs: list[float], warnings: list[str]) -> None:
         result = read_result(folder)
         colouring = self.colouring
-        self.nodes.clear()
+        self.clear()
         viewing.show_study(self.study, plot="cavity_ml" in result.curves)
         frames = self.frames_shown(result.phases)
         with slicer.util.NodeModify(self.study.browser):  # or each new sequence would refresh all the others

@@ -79,16 +79,25 @@ class Owned:
     def folder(self) -> int:
         """The folder's item, or 0."""
         hierarchy = slicer.mrmlScene.GetSubjectHierarchyNode()
-        items = filter(None, map(hierarchy.GetItemByDataNode, referenced(self._parameters, self._role)))
+        items = filter(None, map(hierarchy.GetItemByDataNode, self.all))
         parents = map(hierarchy.GetItemParent, items)
         return next((item for item in parents if hierarchy.GetItemAttribute(item, _FOLDER) == self._role), 0)
 
-    def clear(self) -> None:
-        """Remove the nodes. Any others that are in the folder stay in the scene."""
-        folder, nodes = self.folder, referenced(self._parameters, self._role)[::-1]
+    @property
+    def all(self) -> list[Node]:
+        return referenced(self._parameters, self._role)
+
+    def clear(self, prefix: str = "") -> None:
+        """Remove the nodes whose keys start so. Any others that are in the folder stay in the scene."""
+        roles = map(self._parameters.GetNthNodeReferenceRole, range(self._parameters.GetNumberOfNodeReferenceRoles()))
+        chosen = [
+            self._parameters.GetNodeReference(role) for role in roles if role.startswith(f"{self._role}.{prefix}")
+        ]
+        folder, nodes = self.folder, [node for node in self.all[::-1] if not prefix or node in chosen]
         # Sequences go first: a browser makes a proxy again for as long as it has the sequence.
         for node in sorted(nodes, key=lambda node: not node.IsA("vtkMRMLSequenceNode")):
             remove(node)
-        self._parameters.RemoveNodeReferenceIDs(self._role)
-        if folder:
-            slicer.mrmlScene.GetSubjectHierarchyNode().RemoveItem(folder, False, False)
+        if not self.all:
+            self._parameters.RemoveNodeReferenceIDs(self._role)
+            if folder:
+                slicer.mrmlScene.GetSubjectHierarchyNode().RemoveItem(folder, False, False)

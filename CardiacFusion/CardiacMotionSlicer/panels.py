@@ -128,9 +128,11 @@ class ResultSection(Section):
     def _export(self) -> None:
         """Into the chosen folder if it is empty, and otherwise into a new one within it."""
         if chosen := ask_folder(_("Where to put the result folder")):
-            folder = Path(chosen)
-            if any(folder.iterdir()):
-                names = (folder / f"cardiacmotion-{number}" for number in count(1))
-                folder = next(name for name in names if not name.exists())
+            folder = unused_path(Path(chosen)) if any(Path(chosen).iterdir()) else Path(chosen)
             self._study_logic.export(folder)
             self.saved.show(_("The result is in {folder}").format(folder=folder))
+
+
+def unused_path(folder: Path, suffix: str = "") -> Path:
+    names = (folder / f"cardiacmotion-{number}{suffix}" for number in count(1))
+    return next(name for name in names if not name.exists())

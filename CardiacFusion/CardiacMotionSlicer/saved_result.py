@@ -16,11 +16,12 @@ from slicer.i18n import tr as _
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.results.folder import is_result
-from cardiacmotion.results.result import Measure
+from cardiacmotion.results.measure import Measure
 from cardiacmotion.results.staging import staged
 from cardiacmotion.results.tag_folder import is_tag_result
 from CardiacMotionSlicer import models
 from CardiacMotionSlicer.coordinates import Node
+from CardiacMotionSlicer.layout import referenced
 from CardiacMotionSlicer.nodes import Owned
 from CardiacMotionSlicer.study_nodes import SceneStudy
 
@@ -32,6 +33,8 @@ class SavedResult:
 
     def __init__(self, parameters: Node) -> None:
         self.nodes = Owned(parameters, "result", _("{module} result").format(module=parameters.GetSingletonTag()))
+        self.regions = Owned(parameters, "regions", _("{module} segments").format(module=parameters.GetSingletonTag()))
+        """RegionalWall's nodes, which go with the result."""
         self.study = SceneStudy(parameters)
 
     @staticmethod
@@ -45,6 +48,25 @@ class SavedResult:
     def load(self, folder: Path, inputs: list[float], warnings: list[str]) -> None:
         """Replace the result with that of a folder. `inputs` tell later whether it is out of date."""
         raise NotImplementedError
+
+    def clear(self) -> None:
+        self.regions.clear()
+        self.nodes.clear()
+
+    def show_regions(self, on: bool) -> None:
+        """The segments take the place of the result's own surfaces, cuts and plot."""
+        for node in self.regions.all:
+            for display in referenced(node, "display"):
+                display.SetVisibility(on)
+        for node in self.nodes.all:
+            for display in referenced(node, "display"):
+                if display.IsA("vtkMRMLColorLegendDisplayNode"):
+                    display.SetVisibility(not on)
+                display.SetVisibility3D(not on)
+        for cut in self._family("cut"):
+            cut.GetDisplayNode().SetVisibility2D(not on)
+        if not on and (chart := self.nodes.get("chart")) and self.study.views.plot:
+            self.study.views.plot.SetPlotChartNodeID(chart.GetID())
 
     def aim_views(self) -> None:
         raise NotImplementedError

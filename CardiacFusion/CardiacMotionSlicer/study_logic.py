@@ -70,6 +70,7 @@ class StudyLogic(ScriptedLoadableModuleLogic):
         if study:
             study.restore_views()
             viewing.show_study(study, plot=bool(result.nodes.get("chart")))
+            result.show_regions(False)
             self._show_overlays()
             if aim:
                 viewing.aim_slices(study)
@@ -116,7 +117,7 @@ class StudyLogic(ScriptedLoadableModuleLogic):
 
     def _close_study(self) -> None:
         parameters = self.getParameterNode()
-        self.result.nodes.clear()
+        self.result.clear()
         for name in set(parameters.GetParameterNames()) - set(self.lasting_settings):
             parameters.UnsetParameter(name)
 

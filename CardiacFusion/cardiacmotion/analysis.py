@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from cardiacmotion.arrays import Array
 from cardiacmotion.cine.base import PROBES, Base, find_base, probes_above
 from cardiacmotion.cine.checks import check_fit
 from cardiacmotion.cine.settings import TrackingSettings
@@ -24,9 +25,11 @@ from cardiacmotion.study.plane import MAX_FRAMES, Plane, Study, clock_of
 from cardiacmotion.study.reading import read_study
 from cardiacmotion.study.selection import Selection
 from cardiacmotion.study.stack import MIN_SLICES
+from cardiacmotion.wall.classifier import Classifier
 from cardiacmotion.wall.measures import measure
 from cardiacmotion.wall.quality import doubts
-from cardiacmotion.wall.volumes import measure_volumes
+from cardiacmotion.wall.regions import with_regions
+from cardiacmotion.wall.volumes import measure_volumes, reach
 
 MAX_PLANES = 100
 
@@ -39,16 +42,21 @@ class CineSettings:
     tracking: TrackingSettings = field(default_factory=TrackingSettings)
     fusion: FusionSettings = field(default_factory=FusionSettings)
     selection: Selection = field(default_factory=Selection)
+    insertions_mm: tuple[float, ...] = ()
+    """The right ventricle's anterior and then inferior insertion, as six LPS coordinates. If empty, they are found."""
 
 
 def analyse_cine(
-    study: Study | Iterable[Path | str], contour_files: Iterable[Path | str], settings: CineSettings = CineSettings()
+    study: Study | Iterable[Path | str],
+    contour_files: Iterable[Path | str],
+    settings: CineSettings = CineSettings(),
+    classifier: Classifier | None = None,
 ) -> CineResult:
     """Track, fuse and measure. `study` is a study already read, or its folders and files.
 
     Raises InputError, with a sentence for the user, if the input cannot give a result.
     """
-    stage = Stages(["reading", "tracking", "fusing", "measuring"])
+    stage = Stages(["reading", "tracking", "fusing", "measuring", "segments"])
     with computing():
         with stage("reading"):
             study = study if isinstance(study, Study) else read_study(study, settings.selection)
@@ -68,9 +76,10 @@ def analyse_cine(
             ventricle = [track for track in tracks if track not in base.atrial]
             heart = fuse_tracks(ventricle, clock.phases, settings.frame, radius_mm, settings.fusion)
         with stage("measuring"):
-            volumes = measure_volumes(heart, has_base=len(base.left_out) < PROBES)
+            reaches = reach(heart, has_base=len(base.left_out) < PROBES)
+            volumes = measure_volumes(heart, reaches)
             measures, curves = measure(heart, volumes)
-    return CineResult(
+    result = CineResult(
         measures=measures,
         warnings=[*study.warnings, *warnings, *base.warnings, *doubts(heart), *volumes.warnings],
         settings=asdict(settings),
@@ -81,7 +90,16 @@ def analyse_cine(
         curves=curves,
         surfaces=heart.surfaces(clock.beat_ms if clock.timed else np.nan),
         planes=[_plane_result(window, track, heart) for window, track in zip(windows, tracks, strict=False)],
+        reaches=reaches,
+        right_ventricle_mm=_septum_mm(contours),
     )
+    with stage("segments"):
+        return with_regions(result, settings.insertions_mm, classifier)
+
+
+def _septum_mm(contours: Sequence[Contour]) -> Array | None:
+    touched = [contour.septum_mm for contour in contours if contour.septum_mm is not None and len(contour.septum_mm)]
+    return np.concatenate(touched).mean(0) if touched else None
 
 
 def _chosen(contours: Sequence[Contour], views: str) -> list[Contour]:

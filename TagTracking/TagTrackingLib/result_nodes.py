@@ -29,7 +29,7 @@ class SceneTags(SavedResult):
 
     def load(self, folder: Path, inputs: list[float], warnings: list[str]) -> None:
         result, shown = read_tags(folder), self.map
-        self.nodes.clear()
+        self.clear()
         viewing.show_study(self.study, plot=True)
         models.fill_ramp(self.nodes.new("colours", "vtkMRMLProceduralColorNode", _("Strain colours")), fields.RAMP)
         models.fill_ramp(self.nodes.new("lines", "vtkMRMLProceduralColorNode", _("Grid colours")), [_LOST, _GRID])

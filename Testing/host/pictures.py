@@ -126,6 +126,7 @@ def _plot(chart, size):
         axes.plot(*columns, ".-", color=series.GetColor(), label=series.GetName())
     if chart.GetLegendVisibility():
         axes.legend(fontsize=7, frameon=False)
+    axes.set_title(chart.GetTitle() if chart.GetTitleVisibility() else "", fontsize=10)
     axes.grid(alpha=0.3)
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png")

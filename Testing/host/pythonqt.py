@@ -52,6 +52,8 @@ def make_qt(choose_folder):
     for name in _CLASSES.split():
         setattr(qt, name, wrapping(getattr(QtWidgets, name, None) or getattr(QtCore, name)))
     qt.Qt, qt.QIcon, qt.QStandardPaths = QtCore.Qt, QtGui.QIcon, QtCore.QStandardPaths
+    qt.QImage, qt.QPixmap, qt.QUrl = QtGui.QImage, QtGui.QPixmap, QtCore.QUrl
+    qt.QDesktopServices = types.SimpleNamespace(openUrl=lambda url: url.isLocalFile())
     qt.QApplication = QtWidgets.QApplication
     qt.QFileDialog = types.SimpleNamespace(getExistingDirectory=lambda parent, caption: choose_folder())
     return qt

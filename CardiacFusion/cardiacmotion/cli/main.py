@@ -52,6 +52,16 @@ def build_parser() -> argparse.ArgumentParser:
         "--contours", nargs="+", type=Path, default=[], metavar="FILE", help="label maps that show where it is"
     )
 
+    for measuring in (cine, tags):
+        text = "the right ventricle's anterior and inferior insertion: x y z x y z in LPS mm (default: found)"
+        measuring.add_argument("--insertions", nargs=6, type=float, default=[], metavar="MM", help=text)
+    cine.add_argument("--classifier", type=Path, metavar="MODEL.json", help="from `train` (default: the built-in one)")
+
+    train = command("train", "train", "fit a wall-motion classifier to scored segments, and cross-validate it")
+    train.add_argument("labels", type=Path, metavar="LABELS.csv", help="columns: result, segment, score")
+    train.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL.json", help="a new file")
+    train.add_argument("--overwrite", action="store_true", help="replace an earlier classifier and its report")
+
     compare = command("compare", "compare", "give the error of the cine's 3D motion on the tagged planes")
     compare.add_argument("cine", type=Path, metavar="CINE_OUT", help="a result of `cine`")
     compare.add_argument("tags", type=Path, metavar="TAGS_OUT", help="a result of `tags` on the same study")

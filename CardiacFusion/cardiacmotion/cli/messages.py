@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Iterable
 
-from cardiacmotion.results.result import CineResult, Measure
+from cardiacmotion.results.measure import Measure
+from cardiacmotion.results.regional import REGIONAL_MEASURES
+from cardiacmotion.results.result import CineResult
 from cardiacmotion.results.tag_result import TagResult
 
 log = logging.getLogger(__name__)
@@ -15,7 +17,8 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 def tell_measures(result: CineResult | TagResult, measures: dict[str, Measure]) -> None:
-    values = result.measures
+    values = result.measures | (result.regional.measures if result.regional else {})
+    measures = measures | {key: measure for key, measure in REGIONAL_MEASURES.items() if values.get(key) is not None}
     for key, measure in measures.items():
         log.info("  %-30s %s", measure.label, measure.show(values[key]))
     warn(result.warnings)

@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 
 from cardiacmotion.arrays import Array
+from cardiacmotion.results import regional
 from cardiacmotion.results.meshes import write_meshes
 from cardiacmotion.results.opening import ALWAYS_OURS, grid_entry, grid_of, listed, opened, write_summary
 from cardiacmotion.results.result import MEASURES, CineResult, PlaneResult, Surface
 from cardiacmotion.results.staging import holds_only, staged
 from cardiacmotion.results.tables import POSITION, read_table, vectors, write_table
 
-_OUR_FILES = re.compile(rf"(tracks|contours|curves)\.csv|meshes(/(endo|epi)(\.pvd|_\d+\.vtp))?|{ALWAYS_OURS}")
+_OUR_FILES = re.compile(
+    rf"(tracks|contours|curves)\.csv|{regional.FILES}|meshes(/(endo|epi)(\.pvd|_\d+\.vtp))?|{ALWAYS_OURS}"
+)
 _PLANE_FACTS, _PLANE_CURVES = ("thickness_mm", "frame", "periodic"), ("times_ms", "phases", "wall_share")
 _VELOCITY = ["vx", "vy", "vz"]
 
@@ -36,7 +39,8 @@ def write_result(result: CineResult, folder: Path | str, *, overwrite: bool = Fa
         write_meshes(result, draft / "meshes")
         images: dict[str, Any] = {plane.name: plane.images for plane in result.planes}
         np.savez(draft / "images.npz", **images)
-        write_summary(draft, "cine", _summary(result, round(time.perf_counter() - start, 3)))
+        segments = regional.write_regional(result.regional, draft, result.times_ms)
+        write_summary(draft, "cine", _summary(result, round(time.perf_counter() - start, 3)) | segments)
 
 
 def read_result(folder: Path | str) -> CineResult:
@@ -89,6 +93,8 @@ def _summary(result: CineResult, writing_seconds: float) -> dict[str, Any]:
         "settings": result.settings,
         "versions": result.versions,
         "phases": listed(result.phases, 6),
+        "reaches": result.reaches,
+        "right_ventricle_mm": None if result.right_ventricle_mm is None else listed(result.right_ventricle_mm),
         "meridians": result.surfaces["endo"].meridians,
         "planes": [
             {
@@ -126,6 +132,9 @@ def _read(folder: Path, summary: dict[str, Any]) -> CineResult:
         curves={name: curves[name] for name in curves.dtype.names or () if name not in ("frame", "time_ms")},
         surfaces=surfaces,
         planes=planes,
+        reaches=summary["reaches"],
+        right_ventricle_mm=summary["right_ventricle_mm"] and np.array(summary["right_ventricle_mm"]),
+        regional=regional.read_regional(folder, summary),
     )
 
 

@@ -1,26 +1,15 @@
 """A cine result in memory. Positions are patient LPS millimetres; frames count from zero."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from cardiacmotion.arrays import Array, length
+from cardiacmotion.results.measure import Measure
+from cardiacmotion.results.regional import Regional
 from cardiacmotion.study.geometry import Grid
 from cardiacmotion.study.plane import View
-
-
-class Measure(NamedTuple):
-    label: str
-    unit: str
-    definition: str
-
-    def show(self, value: float | None) -> str:
-        """The value with its unit, to three digits or one decimal."""
-        if value is None:
-            return "not measured"
-        return f"{value:.3g} {self.unit}" if abs(value) < 10 else f"{value:.1f} {self.unit}"
-
 
 _STRAIN = "Peak engineering strain, (L - L0) / L0 from end-diastole,"
 MEASURES = {
@@ -112,6 +101,11 @@ class CineResult:
     curves: dict[str, Array]
     surfaces: dict[str, Surface]
     planes: list[PlaneResult]
+    reaches: dict[str, bool]
+    """Whether the contours reach the `base` and the `apex`."""
+    right_ventricle_mm: Array | None
+    """A point in the middle of the septum, if the right ventricle was labelled."""
+    regional: Regional | None = None
 
     @property
     def timed(self) -> bool:

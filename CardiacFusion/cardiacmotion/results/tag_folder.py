@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from cardiacmotion.arrays import Array
+from cardiacmotion.results import regional
 from cardiacmotion.results.opening import ALWAYS_OURS, grid_entry, grid_of, listed, opened, write_summary
 from cardiacmotion.results.staging import holds_only, staged
 from cardiacmotion.results.tables import POSITION, read_table, vectors, write_table
 from cardiacmotion.results.tag_result import CURVES, TAG_MEASURES, TagResult, TagSlice
 
-_OUR_FILES = re.compile(rf"(tags|contours|curves|segments)\.csv|fields\.npz|{ALWAYS_OURS}")
+_OUR_FILES = re.compile(rf"(tags|contours|curves)\.csv|{regional.FILES}|fields\.npz|{ALWAYS_OURS}")
 _FIELDS = "wall_mm", "trusted", "displacements_mm"
 
 
@@ -34,7 +35,9 @@ def write_tags(result: TagResult, folder: Path | str, *, overwrite: bool = False
         images: dict[str, Any] = {each.name: each.images for each in slices}
         np.savez(draft / "fields.npz", **fields)
         np.savez(draft / "images.npz", **images)
-        write_summary(draft, "tags", _summary(result))
+        write_summary(
+            draft, "tags", _summary(result) | regional.write_regional(result.regional, draft, slices[0].times_ms)
+        )
 
 
 def read_tags(folder: Path | str) -> TagResult:
@@ -44,7 +47,8 @@ def read_tags(folder: Path | str) -> TagResult:
         tags = read_table(folder / "tags.csv", ("series", "slice"))
         with np.load(folder / "fields.npz") as fields, np.load(folder / "images.npz") as images:
             slices = [_read_slice(entry, tags, fields, images[entry["slice"]]) for entry in summary["planes"]]
-        return TagResult(slices, *(summary[key] for key in ("warnings", "settings", "versions", "seconds")))
+        facts = {key: summary[key] for key in ("warnings", "settings", "versions", "seconds")}
+        return TagResult(slices, **facts, regional=regional.read_regional(folder, summary))
 
 
 def _series(found: TagSlice) -> int | str:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from cardiacmotion.arrays import Array, dot, length
-from cardiacmotion.results.result import Measure
+from cardiacmotion.results.measure import Measure
+from cardiacmotion.results.regional import Regional
 from cardiacmotion.study import curves
 from cardiacmotion.study.geometry import Grid, towards_apex
 from cardiacmotion.wall.strain import strain_across, strain_along
@@ -106,6 +107,7 @@ class TagResult:
     settings: dict[str, Any]
     versions: dict[str, str]
     seconds: dict[str, float]
+    regional: Regional | None = None
 
     @property
     def stack(self) -> list[TagSlice]:

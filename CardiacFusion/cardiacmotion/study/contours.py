@@ -13,7 +13,7 @@ from cardiacmotion.study.borders import base_direction, closed_border, open_bord
 from cardiacmotion.study.geometry import TYPICAL_AXIS, Grid
 from cardiacmotion.study.labelmaps import lay_on_planes, read_label_map
 from cardiacmotion.study.plane import Plane
-from cardiacmotion.study.tissues import Masks, cavity_and_wall, without_specks
+from cardiacmotion.study.tissues import Masks, cavity_and_wall, touching_label, without_specks
 from cardiacmotion.study.views import parallel_stacks
 
 _MIN_PIXELS = 5
@@ -31,6 +31,8 @@ class Contour:
     plane: Plane
     borders_mm: dict[str, Array]
     """`endo` and `epi`, or one of them, each (points, 3). Long-axis borders run from hinge to hinge."""
+    septum_mm: Array | None = None
+    """(n, 3): where another label, the right ventricle, touches a short-axis wall."""
 
     @property
     def short_axis(self) -> bool:
@@ -139,11 +141,13 @@ def _cropped(grid: Grid, masks: Masks) -> tuple[Grid, Masks]:
 
 def _short_axis(planes: list[Plane], drawn: dict[Plane, Masks]) -> Iterator[Contour]:
     grids, crops = zip(*(_cropped(plane.grid, drawn[plane]) for plane in planes), strict=True)
-    for plane, grid, (cavity, wall) in zip(planes, grids, cavity_and_wall(crops, short_axis=True), strict=True):
+    tissues = cavity_and_wall(crops, short_axis=True)
+    for plane, grid, labels, (cavity, wall) in zip(planes, grids, crops, tissues, strict=True):
         masks = {"endo": cavity} if cavity.sum() >= _MIN_PIXELS else {}
         masks |= {"epi": cavity | wall} if wall.sum() >= _MIN_PIXELS else {}
         if masks:
-            yield Contour(plane, {surface: closed_border(mask, grid) for surface, mask in masks.items()})
+            borders_mm = {surface: closed_border(mask, grid) for surface, mask in masks.items()}
+            yield Contour(plane, borders_mm, grid.to_patient(touching_label(labels, cavity | wall)))
 
 
 def _long_axis(planes: list[Plane], drawn: dict[Plane, Masks], stack: list[Contour]) -> list[Contour]:

@@ -23,6 +23,7 @@ _SOLID = 0.72
 _ROUNDER = 1.15
 # A detached part is a speck if it is smaller than this share of the largest.
 _SPECK = 0.3
+_LEAST_NEIGHBOUR = 0.1
 
 
 def without_specks(masks: Masks) -> Masks:
@@ -53,6 +54,17 @@ def cavity_and_wall(
         inside = ndimage.binary_fill_holes(_largest_part(inside))
         tissues.append((inside, muscle & ~inside & _largest_part(inside | muscle)))
     return tissues
+
+
+def touching_label(masks: Masks, ventricle: Array) -> Array:
+    """(n, 2): the pixels of the ventricle's edge beside the largest other label, if that is as large as a cavity."""
+    others = [mask & ~ndimage.binary_dilation(ventricle) for mask in masks.values()]
+    largest = max(others, key=np.sum)
+    if largest.sum() < _LEAST_NEIGHBOUR * ventricle.sum():
+        return np.empty((0, 2))
+    away = ndimage.distance_transform_edt(~largest)
+    edge = ventricle & ~ndimage.binary_erosion(ventricle)
+    return np.argwhere(edge & (away < away[edge].min() + 0.06 * np.sqrt(ventricle.sum())))[:, ::-1]
 
 
 def _roles(

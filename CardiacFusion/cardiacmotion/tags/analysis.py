@@ -18,6 +18,7 @@ from cardiacmotion.tags.measures import slice_result
 from cardiacmotion.tags.series import choose_planes, prepare, title
 from cardiacmotion.tags.settings import TagSettings
 from cardiacmotion.tags.tracking import NoVentricleError, track_tags
+from cardiacmotion.wall.regions import with_regions
 
 # In per cent. The liver round a vessel moves with the heart, but keeps its shape.
 _LEAST_STRAIN = 2.5
@@ -47,7 +48,9 @@ def analyse_tags(
     if not slices:
         raise InputError(" ".join(reasons))
     warnings = [*study.warnings, *reasons, *(doubt for each in slices for doubt in _doubts(each))]
-    return TagResult(slices, warnings, asdict(settings), versions(), stage.seconds)
+    return with_regions(
+        TagResult(slices, warnings, asdict(settings), versions(), stage.seconds), settings.insertions_mm
+    )
 
 
 def _guides_mm(study: Study, near_mm: Iterable[float] | None, contour_files: list[Path | str]) -> Array:

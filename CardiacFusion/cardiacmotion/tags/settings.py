@@ -46,5 +46,7 @@ class TagSettings:
     method: Method = "tdmcmc"
     seed: int = 0
     selection: Selection = Selection()
+    insertions_mm: tuple[float, ...] = ()
+    """As in `analysis.CineSettings`."""
     registration: RegistrationSettings = RegistrationSettings()
     sampler: SamplerSettings = SamplerSettings()

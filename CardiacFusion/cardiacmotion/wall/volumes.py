@@ -23,9 +23,18 @@ class Volumes:
     warnings: tuple[str, ...] = ()
 
 
-def measure_volumes(heart: FusedHeart, *, has_base: bool = True) -> Volumes:
-    """Without `has_base`, the images show that the ventricle goes on above the stack's contours."""
-    volumes = _within_surfaces(heart) if heart.has_long_axis else _sum_of_discs(heart, has_base=has_base)
+def reach(heart: FusedHeart, *, has_base: bool) -> dict[str, bool]:
+    """Whether the contours reach the base and the apex. Without `has_base`, the images show more ventricle above."""
+    if heart.has_long_axis:
+        return {"base": True, "apex": True}
+    stack = Stack.of([track.contour for track in heart.tracks])
+    return {"base": has_base and (stack.is_long_enough or not stack.reaches_apex), "apex": stack.reaches_apex}
+
+
+def measure_volumes(heart: FusedHeart, reaches: dict[str, bool]) -> Volumes:
+    if not all(reaches.values()):
+        return Volumes(None, None, ("The contours do not run from base to apex, so there are no volumes.",))
+    volumes = _within_surfaces(heart) if heart.has_long_axis else _sum_of_discs(heart)
     if not volumes.warnings and volumes.myocardium_ml is None and "epi" in heart.shape.surfaces:
         return replace(volumes, warnings=("The myocardium is not outlined in enough slices to give its mass.",))
     return volumes
@@ -39,12 +48,10 @@ def _within_surfaces(heart: FusedHeart) -> Volumes:
     return Volumes(within_ml[:, 0], within_ml[:, 1] - within_ml[:, 0] if has_wall else None)
 
 
-def _sum_of_discs(heart: FusedHeart, *, has_base: bool) -> Volumes:
+def _sum_of_discs(heart: FusedHeart) -> Volumes:
     """Simpson's method. The surfaces cannot serve: without a long axis their base does not descend."""
     tracks = {track.contour: track for track in heart.tracks}
     stack = Stack.of(list(tracks))
-    if not (has_base and stack.reaches_apex and stack.is_long_enough):
-        return Volumes(None, None, ("The contours do not run from base to apex, so there are no volumes.",))
     within_ml = {surface: np.zeros(len(heart.phases)) for surface in ("endo", "epi")}
     for contour, slab_mm in zip(stack.contours, stack.slabs_mm, strict=True):
         for surface, border in tracks[contour].borders_mm.items():

@@ -1,0 +1,30 @@
+"""`cardiacmotion train`."""
+
+from argparse import Namespace
+
+from cardiacmotion.cli.messages import log, table_lines
+from cardiacmotion.errors import InputError
+from cardiacmotion.results.folder import read_result
+from cardiacmotion.wall.evaluation import TITLE, accuracy_rows, evaluation_html, feature_rows, fullest_tables
+from cardiacmotion.wall.labels import read_labels
+from cardiacmotion.wall.training import Subject, train
+
+
+def run(options: Namespace) -> None:
+    page = options.output.with_name(f"{options.output.stem}-evaluation.html")
+    if options.output.exists() and not options.overwrite:
+        raise InputError(f"{options.output} exists; choose another name, or replace it with --overwrite.")
+    if page.exists() and not (options.overwrite and f"<title>{TITLE}".encode() in page.read_bytes()):
+        raise InputError(f"{page} exists; choose another name.")
+    labels, subjects = read_labels(options.labels), []
+    for number, (folder, (name, abnormal)) in enumerate(labels.items(), 1):
+        log.info("[%d/%d] Reading", number, len(labels))
+        subjects.append(Subject.of(name, read_result(folder), abnormal))
+    classifier = train(subjects, f"fitted on the user's scores of {len(subjects)} studies")
+    found = fullest_tables(subjects)
+    accuracy = accuracy_rows(found)
+    html = evaluation_html(subjects, accuracy)
+    classifier.save(options.output)
+    page.write_text(html, encoding="utf-8")
+    print(*table_lines(accuracy), "", *table_lines(feature_rows(found)), sep="\n")
+    log.info("The classifier is %s, and its evaluation %s", options.output, page)

@@ -1,0 +1,16 @@
+"""A number that a result reports, and how it is shown."""
+
+from typing import NamedTuple
+
+
+class Measure(NamedTuple):
+    label: str
+    unit: str
+    definition: str
+
+    def show(self, value: float | None) -> str:
+        """The value with its unit, to three digits or one decimal."""
+        if value is None:
+            return "not measured"
+        number = str(value) if isinstance(value, int) else f"{value:.3g}" if abs(value) < 10 else f"{value:.1f}"
+        return f"{number}{self.unit}" if self.unit in ("", "°") else f"{number} {self.unit}"

@@ -1,0 +1,1 @@
+cardiacmotion_add_module(RegionalWall)
