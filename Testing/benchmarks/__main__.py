@@ -1,7 +1,7 @@
-"""Run from the Testing folder: python -m benchmarks [real] [synthetic] [tags] [speed] [reading] [modules] [cohort]"""
+"""Run from the Testing folder: python -m benchmarks [NAME ...]"""
 
 import importlib
 import sys
 
-for name in sys.argv[1:] or ("real", "synthetic", "tags", "speed", "reading", "modules", "cohort"):
+for name in sys.argv[1:] or ("real", "synthetic", "tags", "wall", "speed", "reading", "modules", "cohort"):
     importlib.import_module(f"benchmarks.{name}").run()

@@ -47,7 +47,7 @@ def run():
             study, output = Written.make(Path(scratch), 200, base=protocol), Path(scratch) / "out"
             if protocol == Protocol():
                 first = command(study, output, os.environ | {"NUMBA_CACHE_DIR": f"{scratch}/cache"})
-            seconds, peak, reading, tracking, fusing, _, writing = np.median(
+            seconds, peak, reading, tracking, fusing, *_, writing = np.median(
                 [command(study, output) for _ in range(5)], 0
             )
             contours = read_contours(study.contours, read_study([study.dicom]).planes)[0]

@@ -14,7 +14,7 @@ from cardiacmotion.fusion.settings import FusionSettings
 from cardiacmotion.phantom.heart import Lesion, make_heart
 from cardiacmotion.phantom.scoring import errors_mm, rms
 from cardiacmotion.results.result import MEASURES
-from cardiacmotion.study import curves
+from support.cohort import true_strains
 from support.real_studies import GE, SIEMENS
 from support.synthetic import Written, relabelled, transposed_and_flipped
 
@@ -56,12 +56,8 @@ def test_the_measures_are_those_of_the_heart(synthetic, result):
 
 
 def test_global_strains_are_those_of_the_true_mid_wall(synthetic, result):
-    heart = synthetic.scan.heart
-    middle = (result.surfaces["endo"].positions_mm[0] + result.surfaces["epi"].positions_mm[0])[:-1] / 2
-    rings = heart.follow(middle, 0, [0, heart.end_systole]).reshape(2, -1, 36, 3)
-    along, around = curves.arc_length(rings.swapaxes(1, 2)), curves.arc_length(rings[:, 1:-3])
-    assert result.measures["gls_percent"] == pytest.approx(100 * np.mean(along[1] / along[0] - 1), abs=2)
-    assert result.measures["gcs_percent"] == pytest.approx(100 * np.mean(around[1] / around[0] - 1), abs=2)
+    found = result.measures["gls_percent"], result.measures["gcs_percent"]
+    assert found == pytest.approx(true_strains(synthetic.scan.heart, result), abs=1.5)
 
 
 def test_velocities_are_the_rate_of_the_positions(result):

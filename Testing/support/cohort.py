@@ -10,6 +10,7 @@ from cardiacmotion.analysis import CineSettings, analyse_cine
 from cardiacmotion.phantom.heart import Lesion, make_heart
 from cardiacmotion.phantom.motion import endocardial_scale
 from cardiacmotion.phantom.scan import Protocol, scan
+from cardiacmotion.study import curves
 from cardiacmotion.study.labelmaps import write_label_map
 from cardiacmotion.study.plane import Study
 from cardiacmotion.study.views import name_views
@@ -57,6 +58,14 @@ def _kept(ventricle):
 
 def labels_of(kept):
     return np.where(np.isnan(kept), np.nan, kept < ABNORMAL_BELOW)
+
+
+def true_strains(heart, result):
+    """Global longitudinal and circumferential strain of the tissue that starts on a result's mid-wall."""
+    middle = (result.surfaces["endo"].positions_mm[0] + result.surfaces["epi"].positions_mm[0])[:-1] / 2
+    rings = heart.follow(middle, 0, [0, heart.end_systole]).reshape(2, -1, 36, 3)
+    along, around = curves.arc_length(rings.swapaxes(1, 2)), curves.arc_length(rings[:, 1:-3])
+    return 100 * np.mean(along[1] / along[0] - 1), 100 * np.mean(around[1] / around[0] - 1)
 
 
 def run_case(heart, seed, views=("all",)):

@@ -21,9 +21,11 @@ WALL_FEATURES = *CAVITY_FEATURES, "circumferential_es_percent", "thickening_perc
 """Entropy cannot tell bulging from contracting, so signed measures join it."""
 
 FEWEST_OF_A_CLASS = 3
-# Shares of the normal radial shortening below which an abnormal segment is akinetic, and dyskinetic.
+ABNORMAL_ABOVE = 0.4
+"""A probability. A missed segment costs half as much again as a false alarm."""
+# Shares of the normal shortening below which an abnormal segment is akinetic, and dyskinetic.
 _AKINETIC, _DYSKINETIC = 0.25, -0.1
-_GRADED_BY = "shortening_percent"
+_GRADED_BY = {"shortening_percent", "circumferential_es_percent"}
 _LARGEST_FILE = 1_000_000
 
 
@@ -84,11 +86,12 @@ class Classifier:
             for model in chosen[level][::-1]:
                 found = model.probability(np.column_stack([values[name][indices] for name in model.features]))
                 probability[indices] = np.where(np.isnan(found), probability[indices], found)
-            last = chosen[level][-1]
-            share[indices] = values[_GRADED_BY][indices] / last.means[0][last.features.index(_GRADED_BY)]
+                normal = dict(zip(model.features, model.means[0], strict=True))
+                kept = np.mean([values[name][indices] / normal[name] for name in normal.keys() & _GRADED_BY], axis=0)
+                share[indices] = np.where(np.isnan(found), share[indices], kept)
         if fused:
             probability[16], share[16] = probability[12:16].mean(), share[12:16].mean()
-        score = np.where(probability > 0.5, 2 + (share < _AKINETIC) + (share < _DYSKINETIC), 1)
+        score = np.where(probability > ABNORMAL_ABOVE, 2 + (share < _AKINETIC) + (share < _DYSKINETIC), 1)
         return {"p_abnormal": probability, "score": np.where(np.isnan(probability), np.nan, score)}
 
     def save(self, path: Path) -> None:

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from cardiacmotion.results import pages
 from cardiacmotion.results.regional import SEGMENT_MEASURES
-from cardiacmotion.wall.classifier import CAVITY_FEATURES, ENTROPIES, WALL_FEATURES
+from cardiacmotion.wall.classifier import ABNORMAL_ABOVE, CAVITY_FEATURES, ENTROPIES, WALL_FEATURES
 from cardiacmotion.wall.training import Subject, Table, auc, bhattacharyya, roc, scores, tables
 
 VIEWS = {"fused": "With fusion", "sa": "Short axis alone"}
@@ -82,7 +82,7 @@ def _boundary_figure(views: str, levels: dict[str, Table]) -> Figure:
     for axes, (level, table) in zip(figure.subplots(1, len(levels)), levels.items(), strict=True):
         places = np.meshgrid(*(np.linspace(each.min() - 0.1, each.max() + 0.1, 80) for each in table.values.T))
         probability = table.fit().probability(np.stack(places, -1).reshape(-1, 2)).reshape(80, 80)
-        axes.contourf(*places, probability, [0, 0.5, 1], colors=["#e8f0fb", "#fdeae7"])
+        axes.contourf(*places, probability, [0, ABNORMAL_ABOVE, 1], colors=["#e8f0fb", "#fdeae7"])
         axes.plot(*table.values[~table.abnormal].T, "o", color="#2f6fc4", ms=3, mfc="none")
         axes.plot(*table.values[table.abnormal].T, "^", color="#d6402f", ms=3, mfc="none")
         across, up = (SEGMENT_MEASURES[name].label for name in table.features)

@@ -10,7 +10,14 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.fusion.again import surfaces_from
 from cardiacmotion.results.result import CineResult
-from cardiacmotion.wall.classifier import CAVITY_FEATURES, FEWEST_OF_A_CLASS, WALL_FEATURES, Classifier, Model
+from cardiacmotion.wall.classifier import (
+    ABNORMAL_ABOVE,
+    CAVITY_FEATURES,
+    FEWEST_OF_A_CLASS,
+    WALL_FEATURES,
+    Classifier,
+    Model,
+)
 from cardiacmotion.wall.regions import analyse_regions
 from cardiacmotion.wall.segments import LEVELS
 
@@ -104,7 +111,7 @@ def train(subjects: Sequence[Subject], calibration: str) -> Classifier:
 
 def scores(abnormal: Array, probability: Array) -> tuple[float, float, float]:
     """Accuracy, sensitivity and specificity, in per cent."""
-    right = (probability > 0.5) == abnormal
+    right = (probability > ABNORMAL_ABOVE) == abnormal
     return 100 * float(right.mean()), 100 * float(right[abnormal].mean()), 100 * float(right[~abnormal].mean())
 
 

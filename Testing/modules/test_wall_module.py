@@ -1,0 +1,62 @@
+"""RegionalWall, by clicking."""
+
+import numpy as np
+import pytest
+import slicer
+
+from cardiacmotion.results.folder import read_result
+from cardiacmotion.wall.labels import read_labels
+from support.clicking import User, choose, click, reopen
+
+
+def drag(points, places):
+    for index, place in enumerate(places.tolist()):
+        points.SetNthControlPointPosition(index, *place)
+    points.InvokeEvent(slicer.vtkMRMLMarkupsNode.PointEndInteractionEvent)
+    slicer.app.processEvents()
+
+
+def test_from_segments_to_a_report_and_training_labels(user, tagged, tmp_path):
+    assert User(user.host, "RegionalWall").next_step == "Run Cardiac Fusion or Tag Tracking first."
+    user = User(user.host)
+    user.prepare(tagged)
+    user.run()
+    wall = User(user.host, "RegionalWall")
+    section, before = wall.panel.segments, wall.logic.regional.values["motion_es_mm"]
+    assert "synthetic hearts only" in section.about.label.text
+    choose(section.measure.box, "Radial motion, end-systolic, mm")
+    click(section.eye.buttons[9])
+    assert section.picked.text == "10 mid inferior: normal"
+    assert float(section.eye.buttons[9].text) == pytest.approx(before[9], abs=0.5)
+    choose(section.score.box, "3 akinetic")
+
+    points = wall.logic.saved.regions.get("insertions")
+    places = slicer.util.arrayFromMarkupsControlPoints(points)
+    drag(points, places[[0, 0]])
+    assert "degrees apart" in section.error.label.text
+    assert slicer.util.arrayFromMarkupsControlPoints(points) == pytest.approx(places)
+    drag(points, places[::-1])
+    reopen(tmp_path / "scene.mrb")
+    mirrored = wall.logic.regional
+    assert mirrored.values["motion_es_mm"][6:12] == pytest.approx(before[[9, 8, 7, 6, 11, 10]], abs=0.1)
+    assert (mirrored.oriented_by, mirrored.values["score"][9]) == ("markups", 3)
+
+    user.host.chosen_folder = tmp_path
+    click(wall.panel.keep.labels)
+    ((folder, (_, abnormal)),) = read_labels(next(tmp_path.glob("*-labels.csv"))).items()
+    assert np.flatnonzero(abnormal).tolist() == [9]
+    assert read_result(folder).regional.overruled == (10,)
+    click(wall.panel.keep.report)
+    wall.logic.job.wait()
+    assert "akinetic" in next(tmp_path.glob("*.html")).read_text(encoding="utf-8")
+    click(section.reset)
+    assert wall.logic.regional.values["motion_es_mm"] == pytest.approx(before, abs=0.01, nan_ok=True)
+
+    tagger = User(user.host, "TagTracking")
+    tagger.open(tagged.dicom)
+    tagger.run()
+    wall = User(user.host, "RegionalWall")
+    choose(section.source.box, "Tags")
+    choose(section.measure.box, "Circumferential strain, peak, %")
+    assert -30 < float(section.eye.buttons[9].text.replace("\N{MINUS SIGN}", "-")) < -10
+    assert not wall.panel.keep.labels.enabled
