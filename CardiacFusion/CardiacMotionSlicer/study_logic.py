@@ -1,6 +1,7 @@
 """What the logics of CardiacFusion and TagTracking share: a study, a job and a result. All state is in the scene."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from cardiacmotion.study.reading import read_study
 from CardiacMotionSlicer import layout, scene_images, viewing
 from CardiacMotionSlicer.coordinates import Node, to_world
 from CardiacMotionSlicer.job import Job
+from CardiacMotionSlicer.revising import Revision, read_either
 from CardiacMotionSlicer.saved_result import SavedResult
 from CardiacMotionSlicer.study_nodes import SceneStudy, Stack
 
@@ -127,14 +129,29 @@ class StudyLogic(ScriptedLoadableModuleLogic):
             self.sample_motion_mm = motion["positions_mm"]
 
     def _run(self, write_input: Callable[[Path], list[str | Path]], warnings: list[str]) -> Job:
-        """Start a command whose result replaces the present one."""
+        """Start a command whose result replaces the present one, but for the user's changes to the segments."""
         inputs = self._inputs()
+        placement = str([(np.round(to_world(stack.volume), 2) + 0).tolist() for stack in self.study.stacks])
 
         def finish(folder: Path) -> None:
-            self.result.load(folder, inputs, [*self.study.warnings, *warnings])
+            revision, own = self._revision(), [*self.study.warnings, *warnings]
+            if revision.insertions_mm and placement != self._setting("placement", ""):
+                revision = replace(revision, insertions_mm=[])
+                own.append(_("The images have moved, so the insertion points that you placed were found again."))
+            if revision != Revision():
+                tracked, folder = read_either(folder), folder.with_name("revised")
+                revision.write(tracked, folder)
+            self.result.load(folder, inputs, own)
+            self.getParameterNode().SetParameter("placement", placement)
             self.show_views()
 
         return self._start(write_input, finish)
+
+    def _revision(self) -> Revision:
+        if not self.result:
+            return Revision()
+        with self.result.unpacked() as folder:
+            return Revision.of(read_either(folder).regional)
 
     def _start(self, write_input: Callable[[Path], list[str | Path]], finish: Callable[[Path], None]) -> Job:
         """`write_input` fills a scratch folder and gives the command. `finish` gets what that wrote."""

@@ -1,8 +1,8 @@
 """Everything that the RegionalWall panel does, for scripts too. Its changes go into the chosen module's result."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import slicer
@@ -11,17 +11,15 @@ from slicer.ScriptedLoadableModule import ScriptedLoadableModuleLogic
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.results.folder import read_result, write_result
 from cardiacmotion.results.opening import REPORT
 from cardiacmotion.results.regional import Regional
 from cardiacmotion.results.result import CineResult
-from cardiacmotion.results.tag_folder import read_tags, write_tags
 from cardiacmotion.results.tag_result import TagResult
 from cardiacmotion.wall.labels import write_labels
-from cardiacmotion.wall.regions import overrule, with_regions
 from CardiacMotionSlicer import viewing
 from CardiacMotionSlicer.coordinates import to_lps
 from CardiacMotionSlicer.job import Job
+from CardiacMotionSlicer.revising import Revision, read_either
 from CardiacMotionSlicer.saved_result import SavedResult
 from RegionalWallLib import region_nodes
 
@@ -52,12 +50,13 @@ class RegionalWallLogic(ScriptedLoadableModuleLogic):
     @property
     def measure(self) -> str:
         """What is painted: `score`, or a key of `results.regional.SEGMENT_MEASURES`."""
-        return str(self.getParameterNode().GetParameter("measure") or "score")
+        chosen = str(self.getParameterNode().GetParameter("measure") or "score")
+        return "circumferential_peak_percent" if (chosen, self.source) == ("score", "TagTracking") else chosen
 
     @measure.setter
     def measure(self, key: str) -> None:
         self.getParameterNode().SetParameter("measure", key)
-        self.show()
+        self._paint()
 
     @property
     def segment(self) -> int:
@@ -67,7 +66,7 @@ class RegionalWallLogic(ScriptedLoadableModuleLogic):
     @segment.setter
     def segment(self, number: int) -> None:
         self.getParameterNode().SetParameter("segment", str(number))
-        self.show()
+        self._paint()
 
     @property
     def saved(self) -> SavedResult | None:
@@ -82,44 +81,48 @@ class RegionalWallLogic(ScriptedLoadableModuleLogic):
         files = saved.nodes.get("files")
         if not self._read or self._read[0] != (files, files.GetMTime()):
             with saved.unpacked() as folder:
-                self._read = (
-                    (files, files.GetMTime()),
-                    (read_tags if self.source == "TagTracking" else read_result)(folder),
-                )
+                self._read = (files, files.GetMTime()), read_either(folder)
         return self._read[1]
 
     def show(self) -> None:
         """Go to the source's views, with the segments in place of its own overlays."""
         if self.regional and (saved := self._saved()).study:
             viewing.show_study(saved.study, plot=True)
-            region_nodes.show(saved, self.read_result(), self.measure, self.segment)
+            self._paint()
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the source's input or settings have changed since it made the result."""
+        return bool(self.saved and slicer.util.getModuleWidget(self.source).logic.result_is_stale)
 
     def set_insertions(self, points_mm: Array | None) -> None:
         """Orient the segments by (2, 3) LPS points, the anterior first. With None they are found again."""
-        self._revise(points_mm, self._scores())
+        self._revise(insertions_mm=[] if points_mm is None else np.ravel(points_mm).tolist())
 
     def follow_insertions(self) -> None:
         """Take the insertions from the markups, or put those back if they cannot be used."""
-        points = self._saved().regions.get("insertions")
+        saved, now_mm = self._saved(), self._regional().insertions_mm
+        dropped_mm = to_lps(slicer.util.arrayFromMarkupsControlPoints(saved.regions.get("insertions"), world=True))
+        moved_mm = dropped_mm - region_nodes.on_a_slice(saved, self.read_result(), now_mm)
         try:
-            self.set_insertions(to_lps(slicer.util.arrayFromMarkupsControlPoints(points, world=True)))
+            if np.abs(moved_mm).max() > 0.01:  # a mere click ends an interaction too
+                self.set_insertions(now_mm + moved_mm)
         except InputError:
-            self.show()
+            self._paint()
             raise
 
     def set_score(self, segment: int, score: int | None) -> None:
         """Overrule a segment with a key of `results.regional.GRADES`. With None the classifier scores it again."""
-        regional, scores = self._regional(), self._scores() | {segment: score or 0}
-        given_mm = regional.insertions_mm if regional.oriented_by == "markups" else None
-        self._revise(given_mm, {number: each for number, each in scores.items() if each})
+        scores = {**Revision.of(self._regional()).scores, segment: score}
+        self._revise(scores={number: each for number, each in scores.items() if each})
 
     def export_labels(self, folder: Path | str) -> Path:
         """Write the result to a new folder, and beside it a table of its scores for `cardiacmotion train`."""
-        folder, scores = Path(folder), self._regional().values["score"]
+        folder, regional = Path(folder), self._regional()
         if self.source != "CardiacFusion":
             raise InputError(_("Only cine results can train the classifier."))
         table = folder.with_name(f"{folder.name}-labels.csv")
-        write_labels(table, folder.name, scores)
+        write_labels(table, folder.name, regional)
         self._saved().export(folder, overwrite=False)
         return table
 
@@ -141,25 +144,20 @@ class RegionalWallLogic(ScriptedLoadableModuleLogic):
         if self.job:
             self.job.cancel()
 
-    def _revise(self, insertions_mm: Array | None, scores: Mapping[int, int]) -> None:
-        saved, numbers = self._saved(), [] if insertions_mm is None else np.ravel(insertions_mm).tolist()
-        revised = with_regions(self.read_result(), numbers)  # type: ignore[type-var]
-        regional = revised.regional and overrule(revised.regional, scores)
-        revised = replace(revised, regional=regional, settings=revised.settings | {"insertions_mm": numbers})
+    def _revise(self, **changes: Any) -> None:
+        saved = self._saved()
         with saved.unpacked() as folder:
-            if isinstance(revised, TagResult):
-                write_tags(revised, folder / "revised")
-            else:
-                write_result(revised, folder / "revised")
+            revised = replace(Revision.of(self._regional()), **changes).write(self.read_result(), folder / "revised")
             saved.repack(folder / "revised")
         files = saved.nodes.get("files")
         self._read = (files, files.GetMTime()), revised
-        region_nodes.forget_shapes(saved)
-        self.show()
+        if "insertions_mm" in changes:
+            region_nodes.forget_shapes(saved)
+        self._paint()
 
-    def _scores(self) -> dict[int, int]:
-        regional = self._regional()
-        return {number: int(regional.values["score"][number - 1]) for number in regional.overruled}
+    def _paint(self) -> None:
+        if self.regional and (saved := self._saved()).study:
+            region_nodes.show(saved, self.read_result(), self.measure, self.segment)
 
     def _saved(self) -> SavedResult:
         if saved := self.saved:

@@ -32,6 +32,8 @@ class WallPanel(Panel):
     def say_next(self) -> str:
         if not self._logic.saved:
             return _("Run Cardiac Fusion or Tag Tracking first.")
+        if self._logic.is_stale:
+            return _("The input has changed since this result was made. Run its module again.")
         if not self._logic.regional:
             return _("These planes do not show at which level of the ventricle they lie, so there are no segments.")
         return _("Check the two yellow insertion points, and drag them if need be. Click a segment for its curves.")
@@ -88,7 +90,7 @@ class _SegmentSection(Section):
             self.reset.enabled = regional.oriented_by == "markups"
             about = [_("Oriented by {source}.").format(source=ORIENTATIONS[regional.oriented_by])]
             about += [_("The classifier was {how}.").format(how=regional.calibration)] if regional.calibration else []
-            self.about.show(" ".join(about))
+            self.about.show(" ".join([*about, *logic.read_result().warnings]))
 
     def cleanup(self) -> None:
         self._logic.cancel()
@@ -138,4 +140,5 @@ class _KeepSection(Section):
     def _labels(self) -> None:
         if chosen := ask_folder(_("Where to put the result and its scores")):
             table = self._logic.export_labels(unused_path(Path(chosen)))
-            self.saved.show(_("The scores are in {file}").format(file=table))
+            text = _("The scores are in {file}. Those that you did not overrule are the classifier's: check them all.")
+            self.saved.show(text.format(file=table))

@@ -40,7 +40,7 @@ def show(saved: SavedResult, result: CineResult | TagResult, measure: str, segme
         forget_shapes(saved)
         with slicer.util.NodeModify(saved.study.browser):
             _add_shapes(saved, result, table)
-    _place_insertions(saved, regional)
+    _place_insertions(saved, result, regional)
     _plot(saved, result, regional, measure, segment)
     saved.show_regions(True)
 
@@ -135,7 +135,7 @@ def _quads(result: CineResult | TagResult, layers: Array, depth: float, *, close
     return parts
 
 
-def _place_insertions(saved: SavedResult, regional: Regional) -> None:
+def _place_insertions(saved: SavedResult, result: CineResult | TagResult, regional: Regional) -> None:
     points, views = saved.regions.get("insertions"), saved.study.views
     if not points:
         points = saved.regions.new("insertions", "vtkMRMLMarkupsFiducialNode", _("RV insertions"))
@@ -148,15 +148,16 @@ def _place_insertions(saved: SavedResult, regional: Regional) -> None:
         display.SetPointLabelsVisibility(True)
         display.SetSliceProjection(True)
         show_only_in(display, [view.GetID() for view in (views.three_d, views.slice_node("sa")) if view])
-    for index, point_mm in enumerate(to_ras(_on_a_slice(saved, regional.insertions_mm)).tolist()):
+    for index, point_mm in enumerate(to_ras(on_a_slice(saved, result, regional.insertions_mm)).tolist()):
         points.SetNthControlPointPosition(index, *point_mm)
 
 
-def _on_a_slice(saved: SavedResult, points_mm: Array) -> Array:
-    """Markups can be dragged only in the slice that they lie in."""
+def on_a_slice(saved: SavedResult, result: CineResult | TagResult, points_mm: Array) -> Array:
+    """Where points of the wall are shown. Markups can be dragged only in the slice that they lie in."""
     stack = saved.study.used.get("sa")
     if not stack:
         return points_mm
+    points_mm = as_imaged(points_mm, result, stack) if isinstance(result, CineResult) else points_mm
     grids = [plane.grid for plane in stack.placed_planes]
     return np.array([min(grids, key=lambda grid: abs(grid.distance_mm(point))).project(point) for point in points_mm])
 

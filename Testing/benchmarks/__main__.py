@@ -3,5 +3,5 @@
 import importlib
 import sys
 
-for name in sys.argv[1:] or ("real", "synthetic", "tags", "wall", "speed", "reading", "modules", "cohort"):
+for name in sys.argv[1:] or ("real", "synthetic", "tags", "wall", "speed", "parts", "reading", "modules", "cohort"):
     importlib.import_module(f"benchmarks.{name}").run()

@@ -27,7 +27,9 @@ def row(user, study, folder):
     user.logic.export(folder / "out")
     loading = np.median([seconds(user.logic.result.load, folder / "out", [], []) for _ in range(3)])
     steps = [seconds(user.logic.go_to_frame, frame) for frame in range(1, user.logic.study.clock.frames)]
-    return [opening, running, loading, f"{1000 * np.median(steps):.1f}"]
+    wall = type(user)(user.host, "RegionalWall").logic
+    turning = np.median([seconds(wall.set_insertions, wall.regional.insertions_mm + mm) for mm in (1, 2, 3)])
+    return [opening, running, loading, f"{1000 * np.median(steps):.1f}", turning]
 
 
 def run():
@@ -39,4 +41,5 @@ def run():
         for index, (name, protocol) in enumerate(SIZES.items()):
             folder = Path(scratch) / str(index)
             rows.append([name, *row(User(host), Written.make(folder, 200, base=protocol), folder)])
-    print_table(["Study", "Opening, s", "Run to result, s", "Loading the result, s", "A frame, ms"], rows)
+    header = ["Opening, s", "Run to result, s", "Loading the result, s", "A frame, ms", "Moving an insertion, s"]
+    print_table(["Study", *header], rows)

@@ -1,8 +1,8 @@
-"""Accuracy on the real studies, beside demons started from the same label maps."""
+"""Accuracy on the real studies, beside the peers started from the same label maps."""
 
 import numpy as np
 
-from benchmarks import demons
+from benchmarks.peers import PEERS, carry
 from benchmarks.table import print_table
 from cardiacmotion.analysis import CineSettings, analyse_cine
 from cardiacmotion.study import curves
@@ -17,28 +17,32 @@ def ef_by_area(diastolic, systolic, names):
     )
 
 
-def row(study):
+def column(study):
+    """For each method the error, and the EF by area."""
     planes = read_study([study.dicom])
     result = analyse_cine(planes, study.contours, CineSettings(study.contoured_frame))
-    contours = read_contours(study.contours, planes.planes)[0]
+    contours, frames = read_contours(study.contours, planes.planes)[0], (study.contoured_frame, study.end_systole)
     drawn = {contour.plane.name: contour.borders_mm["endo"] for contour in contours}
-    peer = {c.plane.name: demons.carry(c, study.contoured_frame, study.end_systole)[0] for c in contours}
-    ours = study.systolic_borders(result)
+    tracked = {"No tracking": drawn}
+    tracked |= {name: {c.plane.name: carry(peer, c, *frames)[0] for c in contours} for name, peer in PEERS.items()}
+    tracked["Ours"] = study.systolic_borders(result)
     diastolic, systolic = (
         {name: points for (name, at, surface), points in study.reference().items() if (at, surface) == (frame, "endo")}
-        for frame in (study.contoured_frame, study.end_systole)
+        for frame in frames
     )
     names = [name for name in systolic if name.startswith("sa")]
-    errors = [study.endocardial_error_mm(borders) for borders in (drawn, peer, ours)]
-    efs = [ef_by_area(diastolic, systolic, names), ef_by_area(drawn, peer, names), ef_by_area(drawn, ours, names)]
-    return [study.name, *errors, *(f"{ef:.1f}" for ef in efs), result.measures["mapse_mm"] or ""]
+    found = {key: (study.endocardial_error_mm(each), ef_by_area(drawn, each, names)) for key, each in tracked.items()}
+    if mapse_mm := result.measures["mapse_mm"]:
+        print(f"Our MAPSE on {study.name} is {mapse_mm:.1f} mm.")
+    return {"Reference": (0.0, ef_by_area(diastolic, systolic, names))} | found
 
 
 def run():
     if not DATA.is_dir():
         print("The real studies are absent; set CARDIACMOTION_DATA to their folder.")
         return
-    rows = [row(study) for study in (*GE, SIEMENS)]
-    rows.insert(3, ["GE, mean", *np.mean([each[1:4] for each in rows[:3]], axis=0), *[""] * 4])
-    errors = ["No tracking, mm", "Demons, mm", "Ours, mm"]
-    print_table(["Study", *errors, "EF %, reference", "EF %, demons", "EF %, ours", "MAPSE, mm"], rows)
+    columns, rows = [column(study) for study in (*GE, SIEMENS)], []
+    for method in columns[0]:
+        errors, efs = np.transpose([each[method] for each in columns])
+        rows.append([method, *errors[:3], errors[:3].mean(), errors[3], ", ".join(f"{ef:.1f}" for ef in efs)])
+    print_table(["Method", "GE 1, mm", "GE 2", "GE 3", "GE, mean", "Siemens", "EF of the four, %"], rows)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import demons
+from benchmarks.peers import carry, demons
 from benchmarks.table import print_table
 from cardiacmotion.phantom.scan import Protocol
 from cardiacmotion.study.contours import read_contours
@@ -51,7 +51,7 @@ def run():
                 [command(study, output) for _ in range(5)], 0
             )
             contours = read_contours(study.contours, read_study([study.dicom]).planes)[0]
-            peer = sum(demons.carry(contour, 0, -1)[1] * protocol.frames for contour in contours)
+            peer = sum(carry(demons, contour, 0, -1)[1] * protocol.frames for contour in contours)
             rows.append([name, seconds, f"{peak:.0f}", reading, tracking, fusing, writing, peer])
     stages = ["Reading, s", "Tracking, s", "Fusing, s", "Writing, s"]
     print_table(["Study", "Whole command, s", "Peak, MB", *stages, "Demons alone, s"], rows)

@@ -49,7 +49,11 @@ def test_the_tables_hold_each_point_in_every_frame(result, written):
     assert sorted((int(row["point"]), int(row["frame"])) for row in rows) == list(np.ndindex(1298, 20))
     row = next(row for row in rows if (row["point"], row["frame"]) == ("700", "6"))
     assert [float(row[axis]) for axis in "xyz"] == pytest.approx(result.surfaces["epi"].positions_mm[6, 51], abs=1e-4)
-    assert (written / "contours.csv").read_text().startswith("slice,frame,surface,x,y,z,in_ventricle\nsa00,0,endo,")
+    assert (
+        (written / "contours.csv")
+        .read_text()
+        .startswith("slice,frame,surface,x,y,z,in_ventricle,drift_mm\nsa00,0,endo,")
+    )
 
 
 def test_vtk_reads_the_series_as_surfaces_that_are_open_only_at_the_base(result, written):
@@ -118,7 +122,7 @@ def test_the_report_keeps_text_as_text_and_needs_no_other_file(result):
     page = report_html(replace(result, warnings=["<b>bold</b>"]))
     assert "&lt;b&gt;bold" in page
     assert f"{result.measures['ef_percent']:.1f} %" in page
-    assert page.count("src=") == page.count('src="data:') == 4
+    assert page.count("src=") == page.count('src="data:') == 6
 
 
 def test_reading_studies_and_results_loads_neither_numba_nor_matplotlib(synthetic, written):

@@ -14,7 +14,7 @@ from scipy import ndimage
 from cardiacmotion.cli.compare import compare_views
 from cardiacmotion.cli.main import main
 from cardiacmotion.errors import InputError
-from cardiacmotion.fusion.again import surfaces_from
+from cardiacmotion.fusion.again import fused_from
 from cardiacmotion.phantom.files import write_series
 from cardiacmotion.phantom.scoring import rms, tag_errors_mm
 from cardiacmotion.results.folder import read_result, write_result
@@ -199,7 +199,7 @@ def test_a_synthetic_heart_is_found_and_tracked_in_every_view(tagged, heart_tags
 def test_compare_finds_the_fused_motion_nearest_to_the_tags(tagged, heart_tags, tmp_path):
     write_result(tagged.analyse(), tmp_path / "cine")
     cine = read_result(tmp_path / "cine")
-    again = surfaces_from(cine, "sa")["endo"].positions_mm
+    again = fused_from(cine, "sa").surfaces(np.nan)["endo"].positions_mm
     assert again == pytest.approx(tagged.analyse(views="sa").surfaces["endo"].positions_mm, abs=0.5)
     errors = {views: [each.rmse_mm for each in rows] for views, rows in compare_views(cine, heart_tags).items()}
     assert np.mean(errors["fused"]) < min(1.2, np.mean(errors["la"]))

@@ -39,9 +39,10 @@ def test_tables_as_users_save_them_give_the_same_scores(text, tmp_path):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ("a,18,1", "from 1 to 17"),
+        ("a,18,2", "from 1 to 17"),
         ("a,1,0\na,2,3", "must run from 1"),
         ("a,1,1\na,1,2", "both normal and abnormal"),
+        ("a,1,normal\na,2,1", "may mean normal or abnormal"),
         (",1,1", "names no result"),
         ("a,1,", "no scores"),
     ],

@@ -32,11 +32,19 @@ def test_from_segments_to_a_report_and_training_labels(user, tagged, tmp_path):
 
     points = wall.logic.saved.regions.get("insertions")
     places = slicer.util.arrayFromMarkupsControlPoints(points)
+    drag(points, places)
+    assert wall.logic.regional.oriented_by == "images"
     drag(points, places[[0, 0]])
     assert "degrees apart" in section.error.label.text
     assert slicer.util.arrayFromMarkupsControlPoints(points) == pytest.approx(places)
     drag(points, places[::-1])
     reopen(tmp_path / "scene.mrb")
+    user = User(user.host)
+    user.logic.frame = 1
+    assert "has changed" in User(user.host, "RegionalWall").next_step
+    user.logic.frame = 0
+    User(user.host).run()
+    wall = User(user.host, "RegionalWall")
     mirrored = wall.logic.regional
     assert mirrored.values["motion_es_mm"][6:12] == pytest.approx(before[[9, 8, 7, 6, 11, 10]], abs=0.1)
     assert (mirrored.oriented_by, mirrored.values["score"][9]) == ("markups", 3)
@@ -57,6 +65,6 @@ def test_from_segments_to_a_report_and_training_labels(user, tagged, tmp_path):
     tagger.run()
     wall = User(user.host, "RegionalWall")
     choose(section.source.box, "Tags")
-    choose(section.measure.box, "Circumferential strain, peak, %")
+    choose(section.measure.box, "Wall motion score")
     assert -30 < float(section.eye.buttons[9].text.replace("\N{MINUS SIGN}", "-")) < -10
     assert not wall.panel.keep.labels.enabled

@@ -9,7 +9,7 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from cardiacmotion.cli.messages import table_lines
-from cardiacmotion.fusion.again import surfaces_from
+from cardiacmotion.fusion.again import fused_from
 from cardiacmotion.results.folder import read_result
 from cardiacmotion.results.result import CineResult
 from cardiacmotion.results.tag_folder import read_tags
@@ -33,7 +33,8 @@ def compare_views(cine: CineResult, tags: TagResult) -> dict[str, list[Differenc
         return {"sa" if True in short_axis else "la": compare(cine, tags)}
     found = {"fused": compare(cine, tags)}
     for views in ("sa", "la"):
-        if surfaces := surfaces_from(cine, views):
+        if heart := fused_from(cine, views):
+            surfaces = heart.surfaces(np.nan)
             found[views] = compare(replace(cine, surfaces=surfaces), tags)
     return found
 

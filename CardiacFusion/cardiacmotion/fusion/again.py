@@ -3,20 +3,18 @@
 from dataclasses import replace
 from typing import Literal
 
-import numpy as np
-
 from cardiacmotion.cine.track import PlaneTrack
 from cardiacmotion.compute import computing
-from cardiacmotion.fusion.heart import fuse_tracks
+from cardiacmotion.fusion.heart import FusedHeart, fuse_tracks
 from cardiacmotion.fusion.settings import FusionSettings
-from cardiacmotion.results.result import CineResult, PlaneResult, Surface
+from cardiacmotion.results.result import CineResult, PlaneResult
 from cardiacmotion.study.contours import Contour
 from cardiacmotion.study.plane import Plane
 from cardiacmotion.study.stack import MIN_SLICES
 
 
-def surfaces_from(result: CineResult, views: Literal["sa", "la"]) -> dict[str, Surface] | None:
-    """About the surfaces that `--views` would have given, or None if the result has too few such planes."""
+def fused_from(result: CineResult, views: Literal["sa", "la"]) -> FusedHeart | None:
+    """About the motion that `--views` would have given, or None if the result has too few such planes."""
     planes = [plane for plane in result.planes if (plane.view == "sa") == (views == "sa") and plane.in_ventricle.any()]
     if len(planes) < (MIN_SLICES if views == "sa" else 1):
         return None
@@ -24,7 +22,7 @@ def surfaces_from(result: CineResult, views: Literal["sa", "la"]) -> dict[str, S
     radius_mm = max(track.contour.radius_mm for track in tracks)
     settings = replace(FusionSettings(), **{key: result.settings["fusion"][key] for key in ("align", "literal")})
     with computing():
-        return fuse_tracks(tracks, result.phases, result.settings["frame"], radius_mm, settings).surfaces(np.nan)
+        return fuse_tracks(tracks, result.phases, result.settings["frame"], radius_mm, settings)
 
 
 def _track(kept: PlaneResult) -> PlaneTrack:

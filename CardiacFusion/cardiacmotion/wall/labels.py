@@ -8,7 +8,7 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.results.regional import GRADES
+from cardiacmotion.results.regional import GRADES, Regional
 from cardiacmotion.typed_tables import read_typed_table, typed_number
 from cardiacmotion.wall.segments import NAMES
 
@@ -21,17 +21,21 @@ _UNSCORED = "", "-", "na", "n/a", "nan"
 def read_labels(path: Path) -> dict[Path, tuple[str, Array]]:
     """For each result folder, its subject and (17,) values: 1 abnormal, 0 normal, NaN not scored."""
     rows = read_typed_table(path, (*_RESULT, "subject", "segment", *_SCORE, *_SEGMENTS))
-    cells = [cell for cell in _cells(path, rows) if cell[3].lower() not in _UNSCORED]
+    listed = list(_cells(path, rows))
+    subjects = {folder: subject for folder, subject, *_ in listed if subject}
+    cells = [cell for cell in listed if cell[3].lower() not in _UNSCORED]
     if not cells:
         raise InputError(f"{path} holds no scores.")
     numbers = {text: typed_number(text) for *_, text in cells if text.lower() not in _WORDS}
     binary = 0 in numbers.values() or ("abnormal" in rows[0] and "score" not in rows[0])
     if not set(numbers.values()) <= ({0, 1} if binary else {1, 2, 3, 4, 5}):
         raise InputError(f"The scores in {path} must run from 1 (normal) to 5, or be 0 (normal) and 1 (abnormal).")
+    if not binary and set(numbers.values()) == {1}:
+        raise InputError(f"The only number among the scores in {path} is 1, which may mean normal or abnormal.")
     found: dict[Path, tuple[str, Array]] = {}
-    for folder, subject, segment, text in cells:
+    for folder, _, segment, text in cells:
         place = (path.parent / folder.replace("\\", "/")).resolve()
-        _, abnormal = found.setdefault(place, (subject or str(place), np.full(17, np.nan)))
+        _, abnormal = found.setdefault(place, (subjects.get(folder, str(place)), np.full(17, np.nan)))
         index = _index(path, segment)
         value = numbers[text] > (not binary) if text in numbers else _WORDS[text.lower()]
         if abnormal[index] == (not value):
@@ -40,11 +44,15 @@ def read_labels(path: Path) -> dict[Path, tuple[str, Array]]:
     return found
 
 
-def write_labels(path: Path, folder: str, scores: Array) -> None:
-    """A new table of one result's (17,) scores, in the form that `read_labels` takes."""
+def write_labels(path: Path, folder: str, regional: Regional) -> None:
+    """A new table of one result's scores, in the form that `read_labels` takes."""
+    rows = [
+        [folder, number, int(score), "user" if number in regional.overruled else "classifier"]
+        for number, score in enumerate(regional.values["score"], 1)
+        if np.isfinite(score)
+    ]
     with path.open("x", encoding="utf-8", newline="") as file:
-        rows = [[folder, index + 1, int(score)] for index, score in enumerate(scores) if np.isfinite(score)]
-        csv.writer(file, lineterminator="\n").writerows([["result", "segment", "score"], *rows])
+        csv.writer(file, lineterminator="\n").writerows([["result", "segment", "score", "by"], *rows])
 
 
 def _cells(path: Path, rows: list[dict[str, str]]) -> Iterator[tuple[str, str, str, str]]:

@@ -8,7 +8,7 @@ from scipy import stats
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.fusion.again import surfaces_from
+from cardiacmotion.fusion.again import fused_from
 from cardiacmotion.results.result import CineResult
 from cardiacmotion.wall.classifier import (
     ABNORMAL_ABOVE,
@@ -20,6 +20,7 @@ from cardiacmotion.wall.classifier import (
 )
 from cardiacmotion.wall.regions import analyse_regions
 from cardiacmotion.wall.segments import LEVELS
+from cardiacmotion.wall.volumes import reach
 
 MOST_FOLDS = 200
 """Past this many subjects, several are left out together, so that the time grows no faster than the cohort."""
@@ -41,8 +42,9 @@ class Subject:
         if len(stack) == len(result.planes):
             return cls(name, abnormal, {"sa": result.regional.values})
         values = {"fused": result.regional.values}
-        if surfaces := surfaces_from(result, "sa"):
-            alone = analyse_regions(replace(result, surfaces=surfaces, planes=stack), result.regional.insertions_mm)
+        if heart := fused_from(result, "sa"):
+            again = replace(result, surfaces=heart.surfaces(np.nan), planes=stack, reaches=reach(heart, has_base=True))
+            alone = analyse_regions(again, result.regional.insertions_mm)
             values |= {"sa": alone.values} if alone else {}
         return cls(name, abnormal, values)
 
