@@ -13,11 +13,11 @@ from cardiacmotion.study.geometry import Grid
 from cardiacmotion.study.locating import heart_centre_mm
 from cardiacmotion.study.plane import Plane, View, clock_of
 from cardiacmotion.study.plane_files import describe, described
+from cardiacmotion.study.stacking import Volume, compact
 from cardiacmotion.study.views import parallel_stacks
 from CardiacMotionSlicer.coordinates import Node, moved, moved_points, place_of, place_volume, to_world
 from CardiacMotionSlicer.layout import VIEWS, Views
 from CardiacMotionSlicer.nodes import Owned
-from CardiacMotionSlicer.stacking import Volume, compact
 
 _FACTS = "CardiacMotion.Study"
 

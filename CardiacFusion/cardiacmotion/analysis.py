@@ -10,6 +10,7 @@ import numpy as np
 from cardiacmotion.arrays import Array
 from cardiacmotion.cine.base import PROBES, Base, find_base, probes_above
 from cardiacmotion.cine.checks import check_fit
+from cardiacmotion.cine.corrections import Corrections
 from cardiacmotion.cine.settings import TrackingSettings
 from cardiacmotion.cine.track import PlaneTrack
 from cardiacmotion.cine.tracking import track_plane
@@ -51,6 +52,7 @@ def analyse_cine(
     contour_files: Iterable[Path | str],
     settings: CineSettings = CineSettings(),
     classifier: Classifier | None = None,
+    corrections: Corrections | None = None,
 ) -> CineResult:
     """Track, fuse and measure. `study` is a study already read, or its folders and files.
 
@@ -71,6 +73,9 @@ def analyse_cine(
         with stage("tracking"):
             tracks = parallel_map(lambda window: track_plane(window, settings.tracking), windows)
             tracks, probes = tracks[:count], tracks[count:]
+            if corrections:
+                tracks, notes = corrections.applied(tracks, study.planes, clock, settings.frame)
+                warnings += notes
             base = find_base(tracks, probes, clock.phases) if stack_alone else Base()
         with stage("fusing"):
             ventricle = [track for track in tracks if track not in base.atrial]
@@ -82,7 +87,7 @@ def analyse_cine(
     result = CineResult(
         measures=measures,
         warnings=[*study.warnings, *warnings, *base.warnings, *doubts(heart), *volumes.warnings],
-        settings=asdict(settings),
+        settings=asdict(settings) | {"drafted": False, "corrected_frame": corrections and corrections.frame},
         versions=versions(),
         seconds=stage.seconds,
         times_ms=clock.known_times_ms,

@@ -11,9 +11,9 @@ from vtkmodules.util.numpy_support import numpy_to_vtk
 
 from cardiacmotion.arrays import Array, unit
 from cardiacmotion.results.tag_result import LAYERS, TagSlice
+from cardiacmotion.study.stacking import Volume
 from CardiacMotionSlicer import models
 from CardiacMotionSlicer.coordinates import Node, to_ras
-from CardiacMotionSlicer.stacking import Volume
 from CardiacMotionSlicer.study_nodes import Stack, volume_node
 
 RAMP = [(0.02, 0.19, 0.6), (0.3, 0.6, 0.9), (0.97, 0.97, 0.97), (0.95, 0.5, 0.35), (0.65, 0.0, 0.12)]

@@ -52,7 +52,7 @@ def test_demo_says_where_its_report_is_and_is_repeated_only_when_asked(run, tmp_
         ("list {tmp}/nowhere", "does not exist"),
         ("list {tmp}", "No DICOM images"),
         ("report {tmp}", "not a result folder"),
-        ("cine {dicom} -o {tmp}/out", "--contours"),
+        ("cine {dicom} --corrected-frame 7 -o {tmp}/out", "go together"),
         ("cine {dicom} --contours {tmp}/none.nrrd -o {tmp}/out", "none.nrrd does not exist"),
         ("cine {dicom} --contours {tmp}/text -o {tmp}/out", "cannot be read as a label map"),
         ("cine {dicom} --contours {sa} --frame 20 -o {tmp}/out", "0 to 19"),

@@ -194,8 +194,8 @@ def test_views_with_other_frame_counts_gaps_and_matrices_are_analysed_as_they_we
 
 @given(gaps=st.lists(st.floats(4, 25), max_size=8), downward=st.booleans())
 def test_any_gaps_are_shown_with_each_slice_in_its_place(host, synthetic, gaps, downward):
+    from cardiacmotion.study.stacking import Volume
     from CardiacMotionSlicer.coordinates import place_volume
-    from CardiacMotionSlicer.stacking import Volume
 
     plane = synthetic.scan.planes[0]
     offsets = np.cumsum([0, *gaps])[:, None] * plane.grid.normal * (-1 if downward else 1)

@@ -3,8 +3,12 @@
 from argparse import Namespace
 
 from cardiacmotion.analysis import CineSettings, analyse_cine
+from cardiacmotion.cine.corrections import Corrections
 from cardiacmotion.cli.listing import selection_of
 from cardiacmotion.cli.messages import log, tell_measures
+from cardiacmotion.draft.folder import drafted_frame
+from cardiacmotion.draft.unchecked import analyse_drafted
+from cardiacmotion.errors import InputError
 from cardiacmotion.fusion.settings import FusionSettings
 from cardiacmotion.results.folder import is_result, write_result
 from cardiacmotion.results.result import MEASURES
@@ -16,15 +20,20 @@ def run(options: Namespace) -> None:
     check_target(options.output, is_result, overwrite=options.overwrite)
     fusion = FusionSettings(align=not options.no_align, literal=options.literal)
     settings = CineSettings(
-        options.frame,
+        drafted_frame(options.contours or []) if options.frame is None else options.frame,
         options.views,
         fusion=fusion,
         selection=selection_of(options),
         insertions_mm=tuple(options.insertions),
     )
-    result = analyse_cine(
-        options.inputs, options.contours, settings, options.classifier and load_classifier(options.classifier)
-    )
+    if bool(options.corrected) != (options.corrected_frame is not None):
+        raise InputError("--corrected and --corrected-frame go together: the label maps, and the frame they are on.")
+    corrections = Corrections(options.corrected_frame, options.corrected) if options.corrected else None
+    classifier = options.classifier and load_classifier(options.classifier)
+    if options.contours:
+        result = analyse_cine(options.inputs, options.contours, settings, classifier, corrections)
+    else:
+        result = analyse_drafted(options.inputs, options.frame, settings, classifier, corrections)
     write_result(result, options.output, overwrite=options.overwrite)
     tell_measures(result, MEASURES)
     log.info("The result is in %s", options.output)

@@ -37,9 +37,16 @@ def build_parser() -> argparse.ArgumentParser:
     listing = command("list", "listing", "show the planes of a study")
     listing.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
+    draft = command("draft", "draft", "propose the contours of one frame, to check and correct")
+    draft.add_argument("--frame", type=int, metavar="N", help="the frame to draft (default: end-diastole)")
+    hint = "redo a plane from a point in LPS mm: one in an sa slice's cavity, or a long-axis view's hinges and apex"
+    draft.add_argument("--click", nargs=4, action="append", default=[], metavar=("VIEW", "X", "Y", "Z"), help=hint)
+
     cine = command("cine", "cine", "track, fuse and measure a cine study")
-    cine.add_argument("--contours", nargs="+", type=Path, required=True, metavar="FILE", help="label maps of one frame")
-    cine.add_argument("--frame", type=int, default=0, metavar="N", help="the frame they were drawn on (default: 0)")
+    cine.add_argument("--contours", nargs="+", type=Path, metavar="FILE", help="label maps of one frame; else drafted")
+    cine.add_argument("--frame", type=int, metavar="N", help="their frame (default: 0, or a draft's own)")
+    cine.add_argument("--corrected", nargs="+", type=Path, metavar="FILE", help="label maps of a second frame")
+    cine.add_argument("--corrected-frame", type=int, metavar="N", help="that frame")
     cine.add_argument("--views", choices=["all", "sa", "la"], default="all", help="use both axes (default), or one")
     cine.add_argument("--no-align", action="store_true", help="do not correct shifts between breath-holds")
     cine.add_argument("--literal", action="store_true", help="fuse with the paper's R = rI, for comparison only")
@@ -85,12 +92,12 @@ def build_parser() -> argparse.ArgumentParser:
     batch.add_argument("--method", choices=["tdmcmc", "pf", "harp"], help="as for `tags`")
     batch.add_argument("--seed", type=_whole_number, metavar="N", help="as for `tags`")
 
-    for reading in (listing, cine, tags):
+    for reading in (listing, draft, cine, tags):
         reading.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a folder, a zip, or files")
         reading.add_argument("--series", nargs="+", type=int, default=[], metavar="N", help="read only these series")
         reading.add_argument("--skip-series", nargs="+", type=int, default=[], metavar="N", help="leave these out")
         reading.add_argument("--repeat", choices=["later", "earlier"], default="later", help="of a slice taken twice")
-    for writing in (demo, sample, cine, tags):
+    for writing in (demo, sample, draft, cine, tags):
         writing.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="a new folder")
         writing.add_argument("--overwrite", action="store_true", help="replace an earlier result in OUT")
     return parser

@@ -1,4 +1,4 @@
-"""Parallel planes as the regular volume that Slicer shows. It is for the eye: the analysis takes the planes."""
+"""Parallel planes as a regular volume, to show or to draw on. The analysis takes the planes themselves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -34,6 +34,10 @@ class Volume:
         spacing_mm = _spacing_mm(depths_mm, _MISPLACED * middle.thickness_mm) or middle.thickness_mm
         placed = sorted(zip(planes, np.rint(depths_mm / spacing_mm), strict=True), key=lambda pair: pair[0].series or 0)
         return cls(first, spacing_mm * grid.normal, {int(index): plane for plane, index in placed})
+
+    def index_at(self, point_mm: Array) -> int:
+        """The nearest slice that has a plane."""
+        return min(self.slices, key=lambda index: abs(self.slices[index].grid.distance_mm(point_mm)))
 
     def voxels(self, clock: Plane) -> Array:
         """(frames, slices, rows, columns) at the frames of `clock`."""

@@ -1,0 +1,1 @@
+"""Propose the contours of one frame from the cine alone."""

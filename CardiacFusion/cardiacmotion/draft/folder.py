@@ -1,0 +1,88 @@
+"""The draft folder: a Segment Editor file for each view, and `draft.json`."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import SimpleITK
+
+from cardiacmotion.draft.outcome import CAVITY_COLOUR, WALL_COLOUR, Draft, PlaneDraft, labels_on
+from cardiacmotion.results.staging import holds_only, staged
+from cardiacmotion.study.itk_images import placed_image
+from cardiacmotion.study.stacking import Volume
+
+FORMAT_VERSION = 1
+_RECORD = "draft.json"
+_NAMES = re.compile(r"draft\.json|(sa|[234]ch)\.seg\.nrrd")
+_SEGMENTS = {"cavity": ("LV cavity", CAVITY_COLOUR), "myocardium": ("LV myocardium", WALL_COLOUR)}
+
+
+def is_draft(folder: Path) -> bool:
+    return (folder / _RECORD).is_file() and holds_only(folder, _NAMES)
+
+
+def write_draft(draft: Draft, folder: Path | str, *, overwrite: bool = False) -> list[Path]:
+    """Write the folder whole or not at all. Returns its label maps."""
+    files = {view: f"{view}.seg.nrrd" for view in dict.fromkeys(each.plane.view for each in draft.planes)}
+    record = {
+        "format_version": FORMAT_VERSION,
+        "frame": draft.frame,
+        "end_diastole_frame": draft.end_diastole,
+        "confidence": round(draft.confidence, 2),
+        "warnings": [*draft.warnings, *draft.doubts],
+        "seconds": draft.seconds,
+        "left_out": [plane.name for plane in draft.left_out],
+        "planes": [_described(each) for each in draft.planes],
+    }
+    with staged(Path(folder), is_draft, overwrite=overwrite) as scratch:
+        for view, name in files.items():
+            _write_view(draft, view, scratch / name)
+        (scratch / _RECORD).write_text(json.dumps(record), encoding="utf-8")
+    return [Path(folder) / name for name in files.values()]
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    return dict(json.loads((folder / _RECORD).read_text(encoding="utf-8")))
+
+
+def drafted_frame(files: Sequence[Path]) -> int:
+    """The frame of label maps that still lie in a draft's folder under its names, and 0 for any others."""
+    folders = {file.parent if _NAMES.fullmatch(file.name) else None for file in files}
+    try:
+        return int(read_record(folder)["frame"]) if len(folders) == 1 and (folder := folders.pop()) else 0
+    except (OSError, ValueError, KeyError, TypeError):
+        return 0
+
+
+def _described(draft: PlaneDraft) -> dict[str, object]:
+    insertions = dict(zip(("anterior", "inferior"), draft.insertions_mm.round(2).tolist(), strict=False))
+    hinges = None if draft.plane.view == "sa" else draft.borders_mm["endo"][[0, -1]].round(2).tolist()
+    return {
+        "slice": draft.plane.name,
+        "view": draft.plane.view,
+        "series": draft.plane.series,
+        "confidence": round(draft.confidence, 2),
+        "doubt": draft.doubt or None,
+        "clicked": draft.clicked,
+        "rv_insertions_mm": insertions or None,
+        "hinges_mm": hinges,
+        "borders_mm": {surface: border.round(3).tolist() for surface, border in draft.borders_mm.items()},
+    }
+
+
+def _write_view(draft: Draft, view: str, path: Path) -> None:
+    borders = {each.plane: each.borders_mm for each in draft.planes}
+    volume = Volume.of([plane for plane in (*borders, *draft.left_out) if plane.view == view])
+    labels = np.zeros((max(volume.slices) + 1, *volume.grid.shape), np.uint8)
+    for index, plane in volume.slices.items():
+        labels[index] = labels_on(volume.grid, borders.get(plane, {}), closed=view == "sa")
+    image = placed_image(labels, volume.grid, volume.across_mm)
+    extent = " ".join(f"0 {size - 1}" for size in image.GetSize())
+    for index, (key, (name, colour)) in enumerate(_SEGMENTS.items()):
+        fields = {"ID": key, "Name": name, "LabelValue": index + 1, "Layer": 0, "Extent": extent}
+        for field, value in (fields | {"Color": " ".join(map(str, colour))}).items():
+            image.SetMetaData(f"Segment{index}_{field}", str(value))
+    SimpleITK.WriteImage(image, str(path), useCompression=True)

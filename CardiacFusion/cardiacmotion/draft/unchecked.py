@@ -1,0 +1,52 @@
+"""Analyse a cine study from drafted contours that nobody has looked at."""
+
+import tempfile
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from cardiacmotion.analysis import CineSettings, analyse_cine
+from cardiacmotion.cine.corrections import Corrections
+from cardiacmotion.draft.drafting import draft_contours
+from cardiacmotion.draft.folder import write_draft
+from cardiacmotion.errors import InputError
+from cardiacmotion.results.result import CineResult
+from cardiacmotion.study.plane import Study
+from cardiacmotion.study.reading import read_study
+from cardiacmotion.wall.classifier import Classifier
+
+UNCHECKED = "This result rests on drafted contours that nobody has checked; look at the overlays before you use it."
+_ADVICE = "run `cardiacmotion draft`, correct its files and give them with --contours."
+
+
+def analyse_drafted(
+    study: Study | Iterable[Path | str],
+    frame: int | None = None,
+    settings: CineSettings = CineSettings(),
+    classifier: Classifier | None = None,
+    corrections: Corrections | None = None,
+) -> CineResult:
+    """As `analyse_cine`, from a draft at `frame` or else at end-diastole. Doubtful long-axis views are left out.
+
+    Raises InputError if the draft is not to be trusted.
+    """
+    study = study if isinstance(study, Study) else read_study(study, settings.selection)
+    draft = draft_contours(study, frame)
+    wanted = [each for each in draft.planes if settings.views in ("all", "sa" if each.plane.view == "sa" else "la")]
+    if wanted and (distrust := replace(draft, planes=wanted).distrust):
+        raise InputError(f"The drafted contours cannot be trusted, as {distrust}; {_ADVICE}")
+    dropped = [each for each in wanted if each.doubt and each.plane.view != "sa"]
+    used = replace(draft, planes=[each for each in wanted or draft.planes if each not in dropped])
+    with tempfile.TemporaryDirectory() as scratch:
+        files = write_draft(used, Path(scratch) / "draft")
+        try:
+            result = analyse_cine(study, files, replace(settings, frame=draft.frame), classifier, corrections)
+        except InputError as error:
+            raise InputError(f"With drafted contours: {error}") from error
+    notes = [*draft.warnings, *used.doubts, *(f"{each.plane.name} is left out: {each.doubt}." for each in dropped)]
+    return replace(
+        result,
+        settings=result.settings | {"drafted": True},
+        warnings=list(dict.fromkeys([UNCHECKED, *notes, *result.warnings])),
+        seconds={"drafting": round(sum(draft.seconds.values()), 3)} | result.seconds,
+    )
