@@ -1,15 +1,20 @@
 """Everything that the CardiacFusion panel does, for scripts too."""
 
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
 from slicer.i18n import tr as _
 
+from CardiacFusionLib.corrections import SceneCorrections
+from CardiacFusionLib.drafts import SceneDrafts
 from CardiacFusionLib.result_nodes import SceneResult
+from cardiacmotion.arrays import Array
+from cardiacmotion.draft.folder import read_record
 from cardiacmotion.errors import InputError
 from cardiacmotion.results.folder import read_result
 from cardiacmotion.results.result import CineResult
-from cardiacmotion.study.plane import View, clock_of
+from cardiacmotion.study.plane import Plane, View, clock_of
 from CardiacMotionSlicer import layout, outlines
 from CardiacMotionSlicer.coordinates import Node
 from CardiacMotionSlicer.job import Job
@@ -23,6 +28,14 @@ class CardiacFusionLogic(StudyLogic):
     @property
     def result(self) -> SceneResult:
         return SceneResult(self.getParameterNode())
+
+    @property
+    def drafts(self) -> SceneDrafts:
+        return SceneDrafts(self.getParameterNode())
+
+    @property
+    def corrections(self) -> SceneCorrections:
+        return SceneCorrections(self.getParameterNode())
 
     @property
     def frame(self) -> int:
@@ -42,6 +55,7 @@ class CardiacFusionLogic(StudyLogic):
             outlines.show_outline(former, stack, visible=False)
         parameters = self.getParameterNode()
         parameters.UnsetParameter(f"edited{stack.number}")
+        self.drafts.forget(stack)
         parameters.SetNodeReferenceID(f"outline{stack.number}", segmentation and segmentation.GetID())
         self._show_outlines(drawing=True)
 
@@ -52,10 +66,53 @@ class CardiacFusionLogic(StudyLogic):
             self.set_outline(view, outlines.new_outline(stack))
         self.show_views(aim=False)
         self._show_outlines(drawing=True)
-        outlines.open_segment_editor(self.outline(view), stack)
-        layout.layout_node().AddMaximizedViewNode(stack.slice_node)
-        self.go_to_frame(self.frame)
+        self._open_editor(self.outline(view), stack, self.frame)
         return self.outline(view)
+
+    @property
+    def own_work(self) -> list[View]:
+        """The views whose outline the user has drawn, brought or edited."""
+        return [
+            view for view, stack in self.outlined.items() if not self.drafts.is_untouched(stack, self.outline(view))
+        ]
+
+    def draft(self, replace: Collection[View] = ()) -> Job:
+        """Start drafting all views but those that are the user's `own_work`, unless they are named in `replace`.
+
+        The frame is end-diastole, unless one has been chosen or an outline is kept.
+        """
+        kept = set(self.own_work) - set(replace)
+        views = [view for view in self.study.used if view not in kept]
+        if not views:
+            raise InputError(_("Every view has an outline of yours, so there is nothing to draft."))
+        return self._draft(views, [], settled=bool(kept or self._setting("frame", "")))
+
+    def redraft(self, view: View, points_mm: Array, *, replace: bool = False) -> Job:
+        """Start redoing one plane from (n, 3) LPS points: one in a short-axis cavity, or the hinges and the apex.
+
+        Other slices stay as they are. The user's `own_work` is only changed with `replace`.
+        """
+        if view in self.own_work and not replace:
+            raise InputError(_("{view} has an outline of yours, which is kept.").format(view=view_title(view)))
+        clicks = [word for point in points_mm for word in ("--click", view, *(f"{value:.3f}" for value in point))]
+        return self._draft([view], clicks, settled=True)
+
+    def correct(self, view: View) -> Node:
+        """Open the Segment Editor on the view's tracked contours, at the frame showing or the one being corrected."""
+        stack, corrections = self._stack(view), self.corrections
+        frame = self.study.browser.GetSelectedItemNumber() if corrections.frame is None else corrections.frame
+        if not corrections.of(stack):
+            if not self.result:
+                raise InputError(_("Run first: there are no tracked contours to correct yet."))
+            if frame == self.frame:
+                raise InputError(_("This is the outlined frame: edit its outline, or go to another frame."))
+            corrections.create(stack, self.read_result(), self.study.clock, frame)
+        self.show_views(aim=False)
+        self._show_outlines(drawing=False)
+        self.result.show_cuts(False)
+        outlines.show_outline(corrections.of(stack), stack, visible=True)
+        self._open_editor(corrections.of(stack), stack, frame)
+        return corrections.of(stack)
 
     def note_edit(self, view: View) -> None:
         """The user has just drawn on the frame that is showing. The first stroke of a study settles the frame."""
@@ -95,14 +152,61 @@ class CardiacFusionLogic(StudyLogic):
         stacks = list(self.outlined.values())
         if not stacks:
             raise InputError(_("Nothing is outlined yet."))
-        return self._run(partial(self._write_input, stacks), self.frame_warnings)
+        return self._run(partial(self._write_input, stacks), [*self.frame_warnings, *self._unedited()])
 
     def read_result(self) -> CineResult:
         """The result as the library has it, in LPS."""
         with self.result.unpacked() as folder:
             return read_result(folder)
 
+    def _draft(self, views: list[View], clicks: list[str], *, settled: bool) -> Job:
+        stacks, shown = list(self.study.used.values()), self.study.clock
+        clock = clock_of([plane for stack in stacks for plane in stack.planes])
+        frame = [f"--frame={self._frame_in(clock, self.frame)}"] if settled else []
+        before = {view: outlines.fingerprint(node) if (node := self.outline(view)) else [] for view in views}
+
+        def write_input(folder: Path) -> list[str | Path]:
+            write_planes(stacks, folder / "planes")
+            return ["draft", folder / "planes", *frame, *clicks]
+
+        def finish(folder: Path) -> None:
+            record = read_record(folder)
+            self.frame = self.frame if settled else shown.frame_matching(clock, record["frame"])
+            for view in views:
+                node = self.outline(view)
+                if (outlines.fingerprint(node) if node else []) == before[view]:  # or it was drawn on meanwhile
+                    self._take_draft(view, [each for each in record["planes"] if each["view"] == view], bool(clicks))
+            self.getParameterNode().SetParameter("drawn", "true")
+            self._show_outlines(drawing=True)
+            self.go_to_frame(self.frame)
+
+        return self._start(write_input, finish)
+
+    def _take_draft(self, view: View, planes: list[dict], clicked: bool) -> None:
+        stack, node = self._stack(view), self.outline(view)
+        if planes and not outlines.can_fill(node):
+            self.set_outline(view, node := outlines.new_outline(stack))
+        self.drafts.take(stack, node, planes, clicked_only=clicked and outlines.is_drawn(node))
+        self.getParameterNode().SetParameter(f"edited{stack.number}", str(self.frame))
+
+    def _unedited(self) -> list[str]:
+        views = ", ".join(view_title(view) for view in self.outlined if view not in self.own_work)
+        return [_("Drafted contours were used without any edit in: {views}.").format(views=views)] if views else []
+
+    def _open_editor(self, node: Node, stack: Stack, frame: int) -> None:
+        outlines.open_segment_editor(node, stack)
+        layout.layout_node().AddMaximizedViewNode(stack.slice_node)
+        self.go_to_frame(frame)
+
+    def _frame_in(self, clock: Plane, frame: int) -> int:
+        """A frame of the browser, as the command counts it."""
+        shown = self.study.clock
+        if not 0 <= frame < shown.frames:
+            raise InputError(_("The outlined frame must be from 0 to {last}.").format(last=shown.frames - 1))
+        return clock.frame_matching(shown, frame)
+
     def _close_study(self) -> None:
+        self.corrections.drop(self.study.stacks)
         for stack in self.study.stacks:
             if node := self._outline_of(stack):
                 outlines.show_outline(node, stack, visible=False)
@@ -119,17 +223,19 @@ class CardiacFusionLogic(StudyLogic):
         files = [folder / f"{stack.view}.seg.nrrd" for stack in stacks]
         for stack, file in zip(stacks, files, strict=True):
             outlines.write_outline(self._outline_of(stack), stack, file)
-        shown = self.study.clock
-        if not 0 <= self.frame < shown.frames:
-            raise InputError(_("The outlined frame must be from 0 to {last}.").format(last=shown.frames - 1))
-        frame = clock_of(planes).frame_matching(shown, self.frame)
-        options = [f"--frame={frame}", *([] if self.align else ["--no-align"])]
+        clock = clock_of(planes)
+        options: list[str | Path] = [f"--frame={self._frame_in(clock, self.frame)}"]
+        options += [] if self.align else ["--no-align"]
+        if corrected := self.corrections.write(stacks, folder):
+            frame = self._frame_in(clock, self.corrections.frame or 0)
+            options += ["--corrected", *corrected, f"--corrected-frame={frame}"]
         return ["cine", folder / "planes", "--contours", *files, *options]
 
     def _inputs(self) -> list[float]:
         numbers = [float(self.frame), float(self.align)]
         for stack in self.outlined.values():
             numbers += stack_inputs(stack) + outlines.fingerprint(self._outline_of(stack))
+            numbers += self.corrections.fingerprint(stack)
         return numbers
 
     def _show_overlays(self) -> None:
@@ -141,6 +247,8 @@ class CardiacFusionLogic(StudyLogic):
         for stack in self.study.stacks:
             if node := self._outline_of(stack):
                 outlines.show_outline(node, stack, visible=drawing)
+            if node := self.corrections.of(stack):
+                outlines.show_outline(node, stack, visible=False)
 
     def _stack(self, view: View) -> Stack:
         if stack := self.study.used.get(view):

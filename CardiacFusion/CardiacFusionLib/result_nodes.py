@@ -8,12 +8,12 @@ import slicer
 from slicer.i18n import tr as _
 
 from cardiacmotion.arrays import Array, length, unit
+from cardiacmotion.draft.outcome import CAVITY_COLOUR, WALL_COLOUR
 from cardiacmotion.results.folder import read_result
 from cardiacmotion.results.result import MEASURES, CineResult, Surface
 from CardiacMotionSlicer import layout, models, plots, viewing
 from CardiacMotionSlicer.coordinates import to_lps
 from CardiacMotionSlicer.nodes import show_only_in
-from CardiacMotionSlicer.outlines import CAVITY_COLOUR, WALL_COLOUR
 from CardiacMotionSlicer.saved_result import SavedResult
 from CardiacMotionSlicer.study_nodes import Stack, view_title
 

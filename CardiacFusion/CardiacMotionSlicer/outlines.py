@@ -1,5 +1,6 @@
 """The segmentations that hold the contours. Those that the user brings are only ever read."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +10,14 @@ from slicer.i18n import tr as _
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 from cardiacmotion.arrays import Array
+from cardiacmotion.draft.outcome import CAVITY_COLOUR, WALL_COLOUR, labels_on
 from cardiacmotion.errors import InputError
+from cardiacmotion.study.stacking import Volume
 from CardiacMotionSlicer import layout
 from CardiacMotionSlicer.coordinates import Node, moved_points, to_lps
 from CardiacMotionSlicer.nodes import show_only_in
 from CardiacMotionSlicer.study_nodes import Stack, view_title
 
-CAVITY_COLOUR, WALL_COLOUR = (1.0, 0.35, 0.31), (0.27, 0.82, 0.48)
 OURS = "CardiacMotion.Made"
 _LABEL_MAP = "Binary labelmap"
 
@@ -42,6 +44,26 @@ def new_outline(stack: Stack, label_map: Path | None = None) -> Node:
         segment.SetName(title)
         segment.SetColor(*colour)
     return node
+
+
+def can_fill(node: Node | None) -> bool:
+    """Whether it is one of ours that still has its two segments."""
+    return bool(node and node.GetAttribute(OURS) and len(_segments(node)) == 2)
+
+
+def fill_outline(node: Node, stack: Stack, contours: Iterable[dict[str, Array]], *, keep_others: bool = False) -> None:
+    """Paint borders in world LPS, one set a slice, into one of ours. Other slices are cleared, unless kept."""
+    volume, ids = Volume.of(stack.placed_planes), node.GetSegmentation().GetSegmentIDs()
+    labels = np.zeros(slicer.util.arrayFromVolume(stack.volume).shape, np.uint8)
+    for value, segment in enumerate(ids if keep_others else [], 1):
+        labels[slicer.util.arrayFromSegmentBinaryLabelmap(node, segment, stack.volume) > 0] = value
+    for borders_mm in contours:
+        index = volume.index_at(next(iter(borders_mm.values()))[0])
+        labels[index] = labels_on(volume.grid, borders_mm, closed=stack.view == "sa")
+    for value, segment in enumerate(ids, 1):
+        slicer.util.updateSegmentBinaryLabelmapFromArray(
+            (labels == value).astype(np.uint8), node, segment, stack.volume
+        )
 
 
 def show_outline(node: Node, stack: Stack, *, visible: bool) -> None:
