@@ -3,5 +3,7 @@
 import importlib
 import sys
 
-for name in sys.argv[1:] or ("real", "synthetic", "tags", "wall", "speed", "parts", "reading", "modules", "cohort"):
+ALL = ("real", "synthetic", "draft", "tags", "wall", "speed", "parts", "reading", "modules", "cohort")
+
+for name in sys.argv[1:] or ALL:
     importlib.import_module(f"benchmarks.{name}").run()
