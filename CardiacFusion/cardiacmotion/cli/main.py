@@ -1,6 +1,8 @@
 """The command line. A command imports what it needs when it runs, so that each starts quickly."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import logging
 import sys
@@ -105,6 +107,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(arguments)
+    # Collecting among the imports' objects, as they are made and again on exit, would take a seventh of a run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     log, handler = logging.getLogger("cardiacmotion"), logging.StreamHandler(sys.stderr)
     log.setLevel(logging.INFO)
     log.addHandler(handler)
