@@ -110,6 +110,15 @@ def test_a_cohort_gives_results_tables_and_an_index(cohort, tiny_result, tagged,
     assert "Jo Doe.nrrd" in told
 
 
+def test_a_study_without_contours_is_drafted_and_marked(synthetic, result, tmp_path, in_process):
+    shutil.copytree(synthetic.dicom, tmp_path / "cohort" / "bare")
+    assert batch(tmp_path / "cohort", tmp_path / "out") == 0
+    (row,) = table(tmp_path / "out" / "global.csv")
+    assert (row["contours"], row["status"]) == ("drafted", "doubtful")
+    assert float(row["ef_percent"]) == pytest.approx(result.measures["ef_percent"], abs=4)
+    assert len(table(tmp_path / "out" / "segments.csv")) == 17
+
+
 def test_the_segment_table_has_the_columns_of_every_study(tmp_path):
     rows = []
     for name, text in (("a;=1", "segment,x\n1,-2.5\n"), ("b", "segment,y\n1,\n2,wall\n")):

@@ -16,6 +16,8 @@ from cardiacmotion.cohort.entries import Entry, Failure, Outcome
 from cardiacmotion.cohort.files import StudyFiles
 from cardiacmotion.cohort.store import Place, Store
 from cardiacmotion.cohort.thumbnails import write_thumbnail
+from cardiacmotion.draft.folder import drafted_frame
+from cardiacmotion.draft.unchecked import analyse_drafted
 from cardiacmotion.errors import InputError
 from cardiacmotion.results.folder import write_result
 from cardiacmotion.results.opening import kind_of
@@ -74,7 +76,7 @@ class _Job:
         """The stamp of each kind that is to be done. It is taken before reading, so a later change is not missed."""
         due = {}
         for kind in self.entry.kinds:
-            stamp = self.files.stamp(kind, self.cine if kind == "cine" else self.tags)
+            stamp = self.files.stamp(kind, (self.cine, self._options("frame")) if kind == "cine" else self.tags)
             place = self.store.place(self.entry.folder, kind)
             if not overwrite and place.is_stamped(stamp) and _is_whole(place):
                 self.outcome.kinds.append(kind)
@@ -96,8 +98,12 @@ class _Job:
         return self._is_demanded(kind) or any(plane.kind == series for plane in study.planes)
 
     def _cine(self, study: Study) -> CineResult:
+        frame = self._options("frame").get("frame")
+        if not self.files.contours:
+            return analyse_drafted(study, frame, self.cine)
         with self.files.contour_files() as contours:
-            return analyse_cine(study, contours, self.cine)
+            frame = drafted_frame(contours) if frame is None else frame
+            return analyse_cine(study, contours, replace(self.cine, frame=frame))
 
     def _tags(self, study: Study) -> TagResult:
         if self._is_demanded("tags"):
