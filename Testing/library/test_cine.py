@@ -210,7 +210,7 @@ def test_contours_beside_the_heart_stop_the_run(synthetic, tmp_path):
 @pytest.mark.real_data
 def test_siemens_meets_its_targets():
     result = analyse_cine([SIEMENS.dicom], SIEMENS.contours)
-    assert SIEMENS.endocardial_error_mm(SIEMENS.systolic_borders(result)) <= 1.35
+    assert SIEMENS.endocardial_error_mm(SIEMENS.systolic_borders(result)) <= 1.1
     assert result.measures["mapse_mm"] == pytest.approx(14, abs=2)
     assert not result.planes[0].in_ventricle[SIEMENS.end_systole]
 
@@ -220,7 +220,7 @@ def test_the_ge_studies_meet_their_target():
     results = {study: analyse_cine([study.dicom], study.contours, CineSettings(study.contoured_frame)) for study in GE}
     assert not any(missing(each) - {"mapse_mm", "gls_percent"} for each in results.values())
     assert (
-        np.mean([study.endocardial_error_mm(study.systolic_borders(each)) for study, each in results.items()]) <= 1.27
+        np.mean([study.endocardial_error_mm(study.systolic_borders(each)) for study, each in results.items()]) <= 1.18
     )
 
 

@@ -34,9 +34,7 @@ def draw_to_edge(track: Array, images: Array, frame: int, settings: TrackingSett
     weights = _STEP_PX * fall**2 * np.exp(-0.5 * (_PROFILE_PX / settings.edge_reach_px) ** 2)
     weights = ndimage.gaussian_filter1d(weights, settings.edge_pooling, axis=1, mode=mode)
     offset = weights @ _PROFILE_PX / (weights.sum(-1) + _FAINTEST_EDGE**2)
-    if not closed:  # the hinges lie on no edge
-        index = np.arange(track.shape[1])
-        offset *= np.minimum(np.minimum(index, index[::-1]) / _FREE_END_POINTS, 1)
+    offset *= _free_of_hinges(track, closed=closed)
     return track + (_effect(track, frame, settings, mode) * offset)[..., None] * normals
 
 
@@ -59,9 +57,37 @@ def match_profiles(track: Array, images: Array, frame: int, settings: TrackingSe
     return track + np.clip(pull / (grip + _FAINTEST_EDGE**2), -1, 1)[..., None] * normals
 
 
+def keep_wall(endo: Array, epi: Array, frame: int, settings: TrackingSettings, *, closed: bool) -> Array:
+    """Hold the endocardium (frames, n, 2) back where the wall would gain more area than muscle can.
+
+    Trabeculae merge with the wall in systole, and the blood's edge then runs ahead of the endocardium.
+    """
+    cavity = np.abs(curves.signed_area(endo))
+    wall = np.abs(curves.signed_area(epi)) - cavity
+    limit = settings.wall_gain
+    excess = np.where(
+        cavity < cavity[frame], np.maximum(wall - limit * wall[frame], 0), np.minimum(wall - wall[frame] / limit, 0)
+    )
+    radius = np.sqrt(cavity / np.pi)  # the border grows as it moves out, as a circle's does
+    grown = np.sqrt(np.maximum(cavity + settings.excess_undone * excess, 0) / np.pi)
+    offset = (grown - radius) * 2 * np.pi * radius / np.maximum(curves.arc_length(endo), 2 * np.pi * radius + 1e-6)
+    return endo + (offset[:, None] * _free_of_hinges(endo, closed=closed))[..., None] * _normals(endo, closed=closed)
+
+
+def _free_of_hinges(track: Array, *, closed: bool) -> Array:
+    """(n,): 1, falling to 0 at the hinges, which lie on no edge."""
+    index = np.arange(track.shape[1])
+    return np.ones(len(index)) if closed else np.minimum(np.minimum(index, index[::-1]) / _FREE_END_POINTS, 1)
+
+
+def _normals(track: Array, *, closed: bool) -> Array:
+    by_point = curves.smooth(track.swapaxes(0, 1).reshape(track.shape[1], -1), 3, closed=closed)
+    return curves.outward_normals(by_point.reshape(len(by_point), -1, 2).swapaxes(0, 1), closed=closed)
+
+
 def _profiles(track: Array, images: Array, *, closed: bool) -> tuple[Array, Array]:
     """The outward normals (frames, n, 2), and the signal along them."""
-    normals = np.array([curves.outward_normals(curves.smooth(b, 3, closed=closed), closed=closed) for b in track])
+    normals = _normals(track, closed=closed)
     across = track[:, :, None] + normals[:, :, None] * _PROFILE_PX[:, None]
     return normals, np.array([curves.sample(image, pixels) for image, pixels in zip(images, across, strict=True)])
 

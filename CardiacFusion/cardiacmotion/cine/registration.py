@@ -15,18 +15,13 @@ from scipy import ndimage
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.cine import moving_mesh
-from cardiacmotion.cine.moving_mesh import SineBasis, analyse, flow, gradient, interpolate, monitor, synthesise
+from cardiacmotion.cine.moving_mesh import SineBasis, analyse, flow, gradient, interpolate, synthesise
 from cardiacmotion.cine.settings import RegistrationSettings
 from cardiacmotion.compute import kernel
 
 
-@dataclass(frozen=True, eq=False)
-class Pyramid:
-    """A frame prepared for registration."""
-
-    levels: tuple[Array, ...]
-    muscle: Array
-    """On the mesh: 1 in dark tissue, 0 in blood."""
+Pyramid = tuple[Array, ...]
+"""A frame prepared for registration, from coarse to fine."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,21 +49,19 @@ def build_pyramids(images: Array, settings: RegistrationSettings) -> list[Pyrami
     images = images.astype(np.float32)
     detail = images - settings.background_removed * _blur(images, settings.background_px, 2)
     levels = [_blur(detail, blur_px, zoom) for zoom, blur_px in settings.pyramid]
-    muscle = np.clip(1 - 2 * _blur(images, 0.8, 1), 0, 1)
-    return [Pyramid(tuple(level[k] for level in levels), muscle[k]) for k in range(len(images))]
+    return list(zip(*levels, strict=True))
 
 
 def register(fixed: Pyramid, moving: Pyramid, settings: RegistrationSettings) -> Transformation:
-    shape = fixed.muscle.shape
+    shape = (fixed[0].shape[0] // settings.pyramid[0][0], fixed[0].shape[1] // settings.pyramid[0][0])
     basis = moving_mesh.sine_basis(shape, settings.modes)
     nodes = moving_mesh.pixel_points(shape)
     mode_cost = settings.stiffness * basis.eigenvalues + settings.bending * basis.eigenvalues**2
-    volume_cost = settings.muscle_stiffness * fixed.muscle
     rho = np.zeros((2, *shape), np.float32)
     for level, (zoom, _) in enumerate(settings.pyramid):
         shift = (flow(rho, nodes, 1, False) - nodes).reshape(rho.shape) if level else rho
-        terms = _linearise(fixed.levels[level], moving.levels[level], shift, zoom)
-        rho, mismatch = _gauss_newton_step(basis, rho, terms, mode_cost, volume_cost, settings.iterations)
+        terms = _linearise(fixed[level], moving[level], shift, zoom)
+        rho, mismatch = _gauss_newton_step(basis, rho, terms, mode_cost, settings.iterations)
         rho = moving_mesh.bound_jacobian(basis, rho, settings.jacobian_limit)
     return Transformation(rho, mismatch)
 
@@ -123,35 +116,30 @@ def _linearise(fixed: Array, moving: Array, shift: Array, zoom: int) -> Array:
 
 
 @kernel
-def _force(terms: Array, volume_cost: Array, change: Array, rho: Array, constant: float) -> Array:
-    """Gradient of the image cost at a `change` of the field, plus that of the volume cost at `rho`."""
-    pressure = monitor(rho)
-    for i in range(rho.shape[1]):
-        for j in range(rho.shape[2]):
-            pressure[i, j] = volume_cost[i, j] * (np.float32(1) - pressure[i, j])
-    force = gradient(pressure)
+def _force(terms: Array, change: Array) -> Array:
+    """How the gradient of the image cost grows with a `change` of the field."""
+    force = np.empty_like(change)
     for c in range(2):
-        for i in range(rho.shape[1]):
-            for j in range(rho.shape[2]):
-                force[c, i, j] += terms[c, i, j] * change[0, i, j] + terms[c + 1, i, j] * change[1, i, j]
-                force[c, i, j] += np.float32(constant) * terms[c + 3, i, j]
+        for i in range(change.shape[1]):
+            for j in range(change.shape[2]):
+                force[c, i, j] = terms[c, i, j] * change[0, i, j] + terms[c + 1, i, j] * change[1, i, j]
     return force
 
 
 @kernel
 def _gauss_newton_step(
-    basis: SineBasis, rho: Array, terms: Array, mode_cost: Array, volume_cost: Array, iterations: int
+    basis: SineBasis, rho: Array, terms: Array, mode_cost: Array, iterations: int
 ) -> tuple[Array, Array]:
     """The field that minimises the linearised cost, and the mismatch that it is predicted to leave."""
-    cost, eigenvalues = mode_cost.ravel(), basis.eigenvalues.ravel()
+    cost = mode_cost.ravel()
     modes, count = analyse(basis, rho), len(cost)
     solution = modes.reshape(2, count)
-    residual = analyse(basis, _force(terms, volume_cost, np.zeros_like(rho), rho, 1.0)).reshape(2, count)
-    image_cost, mean_volume_cost = terms[0].mean() + terms[2].mean(), volume_cost.mean()
+    residual = analyse(basis, terms[3:5]).reshape(2, count)
+    image_cost = (terms[0].mean() + terms[2].mean()) / 2
     scale, search = np.empty(count, np.float32), np.zeros_like(modes)
     direction = search.reshape(2, count)
     for k in range(count):
-        scale[k] = 1 / (cost[k] + (image_cost + mean_volume_cost * eigenvalues[k]) / 2)
+        scale[k] = 1 / (cost[k] + image_cost)
         for c in range(2):
             residual[c, k] = -residual[c, k] - cost[k] * solution[c, k]
     previous = 1.0
@@ -163,8 +151,7 @@ def _gauss_newton_step(
         for c in range(2):
             for k in range(count):
                 direction[c, k] = scale[k] * residual[c, k] + size / previous * direction[c, k]
-        field = synthesise(basis, search)
-        product = analyse(basis, _force(terms, volume_cost, field, field, 0.0)).reshape(2, count)
+        product = analyse(basis, _force(terms, synthesise(basis, search))).reshape(2, count)
         for c in range(2):
             for k in range(count):
                 product[c, k] += cost[k] * direction[c, k]
@@ -174,7 +161,7 @@ def _gauss_newton_step(
                 solution[c, k] += size / curvature * direction[c, k]
                 residual[c, k] -= size / curvature * product[c, k]
         previous = size
-    stepped, mismatch = synthesise(basis, modes), np.empty_like(volume_cost)
+    stepped, mismatch = synthesise(basis, modes), np.empty_like(terms[5])
     for i in range(rho.shape[1]):
         for j in range(rho.shape[2]):
             x, y = stepped[0, i, j] - rho[0, i, j], stepped[1, i, j] - rho[1, i, j]

@@ -10,10 +10,8 @@ from dataclasses import dataclass
 class RegistrationSettings:
     stiffness: float = 0.008
     """Cost of (mu - 1)^2 + gamma^2. Small, because it makes the registration under-read all motion."""
-    bending: float = 0.05
+    bending: float = 0.12
     """Cost of the gradients of mu and gamma. It leaves even contraction and rotation free."""
-    muscle_stiffness: float = 0.05
-    """Further cost of (mu - 1)^2 in dark tissue: blood can leave, muscle keeps its volume."""
     jacobian_limit: float = 4.0
     """The Jacobian between two frames stays between this and its reciprocal."""
     pyramid: tuple[tuple[int, float], ...] = ((1, 2.5), (1, 1.2), (2, 0.6))
@@ -30,8 +28,8 @@ class RegistrationSettings:
 @dataclass(frozen=True)
 class TrackingSettings:
     registration: RegistrationSettings = RegistrationSettings()
-    signal_range: tuple[float, float] = (-0.2, 1.1)
-    """Signal outside this is clipped, so that fat and flow artefacts do not outweigh the wall."""
+    signal_range: tuple[float, float] = (-0.2, 0.8)
+    """Signal outside this is clipped, so that fat and the flow within the blood do not outweigh the wall."""
     hinge_depth_px: float = 1.5
     """A hinge moves with the muscle this far beside it; the valve and the blood at the hinge move otherwise."""
     roundness: float = 5.0
@@ -42,3 +40,7 @@ class TrackingSettings:
     """Points along the border over which the edge is averaged; twice as many for the fainter epicardium."""
     full_effect_px: float = 2.0
     """Smoothing and the edge take full effect after this much motion, so that a still wall stays as drawn."""
+    wall_gain: float = 1.25
+    """The most that the wall's area in a plane is expected to grow: that of muscle which shortens by a fifth."""
+    excess_undone: float = 0.75
+    """The share of any further growth that is taken for compacted trabeculae."""

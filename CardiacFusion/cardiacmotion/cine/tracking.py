@@ -5,7 +5,7 @@ from scipy import ndimage
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.cine.cycle import track_part_cycle, track_round_cycle
-from cardiacmotion.cine.refinement import draw_to_edge, match_profiles, round_off
+from cardiacmotion.cine.refinement import draw_to_edge, keep_wall, match_profiles, round_off
 from cardiacmotion.cine.registration import build_pyramids, register
 from cardiacmotion.cine.settings import TrackingSettings
 from cardiacmotion.cine.track import PlaneTrack
@@ -16,7 +16,8 @@ from cardiacmotion.study import curves
 def track_plane(window: Window, settings: TrackingSettings) -> PlaneTrack:
     contour, frame, closed = window.contour, window.frame, window.contour.short_axis
     images = normalised(window, settings)
-    pyramids = build_pyramids(images, settings.registration)
+    lit = np.maximum(images, 0)  # lung is darker than muscle, and its edge would hold the whole wall back
+    pyramids = build_pyramids(lit, settings.registration)
     periodic = contour.plane.covers_beat if contour.plane.nominal_beat_ms else _last_leads_to_first(images)
     pairs = zip(pyramids, pyramids[1:] + pyramids[:1] * periodic, strict=False)
     links = [register(fixed, moving, settings.registration) for fixed, moving in pairs]
@@ -29,9 +30,11 @@ def track_plane(window: Window, settings: TrackingSettings) -> PlaneTrack:
     if closed:
         tracks = {surface: round_off(track, frame, settings) for surface, track in tracks.items()}
     if "endo" in tracks:
-        tracks["endo"] = draw_to_edge(tracks["endo"], images, frame, settings, closed=closed)
+        tracks["endo"] = draw_to_edge(tracks["endo"], lit, frame, settings, closed=closed)
     if "epi" in tracks:
         tracks["epi"] = match_profiles(tracks["epi"], images, frame, settings, closed=closed)
+    if len(tracks) == 2:
+        tracks["endo"] = keep_wall(tracks["endo"], tracks["epi"], frame, settings, closed=closed)
 
     drift_mm = window.grid.spacing_mm[0] * drift.reshape(-1, *drawn.shape[:2]).swapaxes(0, 1)
     return PlaneTrack(

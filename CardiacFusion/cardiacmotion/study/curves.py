@@ -48,8 +48,8 @@ def tangents(points: Array, *, closed: bool) -> Array:
 
 
 def outward_normals(points: Array, *, closed: bool) -> Array:
-    """Unit normals of a 2D polyline (n, 2) that point out of the region it encloses."""
-    return tangents(points, closed=closed)[:, ::-1] * [1, -1] * np.sign(signed_area(points))
+    """Unit normals of 2D polylines (..., n, 2) that point out of the regions they enclose."""
+    return tangents(points, closed=closed)[..., ::-1] * [1, -1] * np.sign(signed_area(points))[..., None, None]
 
 
 def outline(mask: Array) -> Array:
