@@ -1,7 +1,7 @@
 """The cine pipeline: a study and one frame's contours in, the left ventricle's motion out."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -9,13 +9,14 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.cine.base import PROBES, Base, find_base, probes_above
-from cardiacmotion.cine.checks import check_fit
+from cardiacmotion.cine.checks import check_fit, presumed_frame
 from cardiacmotion.cine.corrections import Corrections
 from cardiacmotion.cine.settings import TrackingSettings
 from cardiacmotion.cine.track import PlaneTrack
 from cardiacmotion.cine.tracking import track_plane
 from cardiacmotion.cine.window import PIXELS_A_RADIUS, Window, cut_window
 from cardiacmotion.compute import computing, parallel_map, versions
+from cardiacmotion.draft.folder import drafted_frame
 from cardiacmotion.errors import InputError
 from cardiacmotion.fusion.heart import FusedHeart, fuse_tracks
 from cardiacmotion.fusion.settings import FusionSettings
@@ -37,8 +38,8 @@ MAX_PLANES = 100
 
 @dataclass(frozen=True)
 class CineSettings:
-    frame: int = 0
-    """The frame that the contours were drawn on, counted in the short axis."""
+    frame: int | None = None
+    """The frame that the contours were drawn on, counted in the short axis. See `checks.presumed_frame` for None."""
     views: Literal["all", "sa", "la"] = "all"
     tracking: TrackingSettings = field(default_factory=TrackingSettings)
     fusion: FusionSettings = field(default_factory=FusionSettings)
@@ -62,24 +63,30 @@ def analyse_cine(
     with computing():
         with stage("reading"):
             study = study if isinstance(study, Study) else read_study(study, settings.selection)
-            drawn, warnings = read_contours(contour_files, study.planes, settings.frame)
+            files = [Path(file) for file in contour_files]
+            stated = drafted_frame(files) if settings.frame is None else settings.frame
+            frame = stated or 0
+            drawn, warnings = read_contours(files, study.planes, frame)
             contours = _chosen(drawn, settings.views)
             clock = clock_of([contour.plane for contour in drawn])
             radius_mm = max(contour.radius_mm for contour in contours)
             stack_alone, count = all(contour.short_axis for contour in contours), len(contours)
             contours += probes_above(contours, study.planes) if stack_alone else []
-            windows = parallel_map(lambda contour: _window(contour, clock, settings.frame, radius_mm), contours)
+            windows = parallel_map(lambda contour: _window(contour, clock, frame, radius_mm), contours)
+            if stated is None and (frame := presumed_frame(windows[:count], clock.frames)):
+                windows = [replace(each, frame=each.contour.plane.frame_matching(clock, frame)) for each in windows]
+                warnings.append(f"No frame was given, and the contours fit frame {frame} best, so that is used.")
             warnings += check_fit(windows[:count])
         with stage("tracking"):
             tracks = parallel_map(lambda window: track_plane(window, settings.tracking), windows)
             tracks, probes = tracks[:count], tracks[count:]
             if corrections:
-                tracks, notes = corrections.applied(tracks, study.planes, clock, settings.frame)
+                tracks, notes = corrections.applied(tracks, study.planes, clock, frame)
                 warnings += notes
             base = find_base(tracks, probes, clock.phases) if stack_alone else Base()
         with stage("fusing"):
             ventricle = [track for track in tracks if track not in base.atrial]
-            heart = fuse_tracks(ventricle, clock.phases, settings.frame, radius_mm, settings.fusion)
+            heart = fuse_tracks(ventricle, clock.phases, frame, radius_mm, settings.fusion)
         with stage("measuring"):
             reaches = reach(heart, has_base=len(base.left_out) < PROBES)
             volumes = measure_volumes(heart, reaches)
@@ -87,7 +94,8 @@ def analyse_cine(
     result = CineResult(
         measures=measures,
         warnings=[*study.warnings, *warnings, *base.warnings, *doubts(heart), *volumes.warnings],
-        settings=asdict(settings) | {"drafted": False, "corrected_frame": corrections and corrections.frame},
+        settings=asdict(settings)
+        | {"frame": frame, "drafted": False, "corrected_frame": corrections and corrections.frame},
         versions=versions(),
         seconds=stage.seconds,
         times_ms=clock.known_times_ms,

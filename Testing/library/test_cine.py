@@ -225,6 +225,13 @@ def test_the_ge_studies_meet_their_target():
 
 
 @pytest.mark.real_data
+def test_with_no_frame_given_a_late_end_diastole_is_found():
+    result = analyse_cine([GE[0].dicom], GE[0].contours)
+    assert result.settings["frame"] == GE[0].contoured_frame
+    assert any("fit frame 18 best" in warning for warning in result.warnings)
+
+
+@pytest.mark.real_data
 @pytest.mark.parametrize("study", [SIEMENS, *GE], ids=lambda study: study.name)
 def test_real_diastolic_contours_are_refused_for_end_systole(study):
     with pytest.raises(InputError, match="far better"):

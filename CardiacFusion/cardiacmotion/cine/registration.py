@@ -19,7 +19,6 @@ from cardiacmotion.cine.moving_mesh import SineBasis, analyse, flow, gradient, i
 from cardiacmotion.cine.settings import RegistrationSettings
 from cardiacmotion.compute import kernel
 
-
 Pyramid = tuple[Array, ...]
 """A frame prepared for registration, from coarse to fine."""
 

@@ -6,8 +6,6 @@ from cardiacmotion.analysis import CineSettings, analyse_cine
 from cardiacmotion.cine.corrections import Corrections
 from cardiacmotion.cli.listing import selection_of
 from cardiacmotion.cli.messages import log, tell_measures
-from cardiacmotion.draft.folder import drafted_frame
-from cardiacmotion.draft.unchecked import analyse_drafted
 from cardiacmotion.errors import InputError
 from cardiacmotion.fusion.settings import FusionSettings
 from cardiacmotion.results.folder import is_result, write_result
@@ -20,7 +18,7 @@ def run(options: Namespace) -> None:
     check_target(options.output, is_result, overwrite=options.overwrite)
     fusion = FusionSettings(align=not options.no_align, literal=options.literal)
     settings = CineSettings(
-        drafted_frame(options.contours or []) if options.frame is None else options.frame,
+        options.frame,
         options.views,
         fusion=fusion,
         selection=selection_of(options),
@@ -33,7 +31,9 @@ def run(options: Namespace) -> None:
     if options.contours:
         result = analyse_cine(options.inputs, options.contours, settings, classifier, corrections)
     else:
-        result = analyse_drafted(options.inputs, options.frame, settings, classifier, corrections)
+        from cardiacmotion.draft.unchecked import analyse_drafted
+
+        result = analyse_drafted(options.inputs, settings, classifier, corrections)
     write_result(result, options.output, overwrite=options.overwrite)
     tell_measures(result, MEASURES)
     log.info("The result is in %s", options.output)

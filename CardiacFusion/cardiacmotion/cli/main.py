@@ -46,7 +46,9 @@ def build_parser() -> argparse.ArgumentParser:
 
     cine = command("cine", "cine", "track, fuse and measure a cine study")
     cine.add_argument("--contours", nargs="+", type=Path, metavar="FILE", help="label maps of one frame; else drafted")
-    cine.add_argument("--frame", type=int, metavar="N", help="their frame (default: 0, or a draft's own)")
+    cine.add_argument(
+        "--frame", type=int, metavar="N", help="their frame (default: 0, or end-diastole if it fits better)"
+    )
     cine.add_argument("--corrected", nargs="+", type=Path, metavar="FILE", help="label maps of a second frame")
     cine.add_argument("--corrected-frame", type=int, metavar="N", help="that frame")
     cine.add_argument("--views", choices=["all", "sa", "la"], default="all", help="use both axes (default), or one")

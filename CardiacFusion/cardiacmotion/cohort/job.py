@@ -74,9 +74,9 @@ class _Job:
 
     def _due(self, *, overwrite: bool) -> dict[str, str]:
         """The stamp of each kind that is to be done. It is taken before reading, so a later change is not missed."""
-        due = {}
+        due, frame = {}, drafted_frame([source.path for source in self.files.contours])
         for kind in self.entry.kinds:
-            stamp = self.files.stamp(kind, (self.cine, self._options("frame")) if kind == "cine" else self.tags)
+            stamp = self.files.stamp(kind, (self.cine, frame) if kind == "cine" else self.tags)
             place = self.store.place(self.entry.folder, kind)
             if not overwrite and place.is_stamped(stamp) and _is_whole(place):
                 self.outcome.kinds.append(kind)
@@ -98,12 +98,10 @@ class _Job:
         return self._is_demanded(kind) or any(plane.kind == series for plane in study.planes)
 
     def _cine(self, study: Study) -> CineResult:
-        frame = self._options("frame").get("frame")
         if not self.files.contours:
-            return analyse_drafted(study, frame, self.cine)
+            return analyse_drafted(study, self.cine)
         with self.files.contour_files() as contours:
-            frame = drafted_frame(contours) if frame is None else frame
-            return analyse_cine(study, contours, replace(self.cine, frame=frame))
+            return analyse_cine(study, contours, self.cine)
 
     def _tags(self, study: Study) -> TagResult:
         if self._is_demanded("tags"):

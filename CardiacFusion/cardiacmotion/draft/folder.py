@@ -48,13 +48,13 @@ def read_record(folder: Path) -> dict[str, Any]:
     return dict(json.loads((folder / _RECORD).read_text(encoding="utf-8")))
 
 
-def drafted_frame(files: Sequence[Path]) -> int:
-    """The frame of label maps that still lie in a draft's folder under its names, and 0 for any others."""
+def drafted_frame(files: Sequence[Path]) -> int | None:
+    """The frame of label maps that still lie in a draft's folder under its names."""
     folders = {file.parent if _NAMES.fullmatch(file.name) else None for file in files}
     try:
-        return int(read_record(folder)["frame"]) if len(folders) == 1 and (folder := folders.pop()) else 0
+        return int(read_record(folder)["frame"]) if len(folders) == 1 and (folder := folders.pop()) else None
     except (OSError, ValueError, KeyError, TypeError):
-        return 0
+        return None
 
 
 def _described(draft: PlaneDraft) -> dict[str, object]:

@@ -21,17 +21,16 @@ _ADVICE = "run `cardiacmotion draft`, correct its files and give them with --con
 
 def analyse_drafted(
     study: Study | Iterable[Path | str],
-    frame: int | None = None,
     settings: CineSettings = CineSettings(),
     classifier: Classifier | None = None,
     corrections: Corrections | None = None,
 ) -> CineResult:
-    """As `analyse_cine`, from a draft at `frame` or else at end-diastole. Doubtful long-axis views are left out.
+    """As `analyse_cine`, from a draft at `settings.frame` or else at end-diastole.
 
-    Raises InputError if the draft is not to be trusted.
+    Doubtful long-axis views are left out. Raises InputError if the draft is not to be trusted.
     """
     study = study if isinstance(study, Study) else read_study(study, settings.selection)
-    draft = draft_contours(study, frame)
+    draft = draft_contours(study, settings.frame)
     wanted = [each for each in draft.planes if settings.views in ("all", "sa" if each.plane.view == "sa" else "la")]
     if wanted and (distrust := replace(draft, planes=wanted).distrust):
         raise InputError(f"The drafted contours cannot be trusted, as {distrust}; {_ADVICE}")
