@@ -43,7 +43,10 @@ class Owned:
 
     def new(self, key: str, kind: str, name: str, *, listed: bool = True) -> Node:
         """Without `listed`, the Data module does not show it."""
-        node = slicer.mrmlScene.AddNewNodeByClass(kind, name)
+        return self.take(key, slicer.mrmlScene.AddNewNodeByClass(kind, name), listed=listed)
+
+    def take(self, key: str, node: Node, *, listed: bool = True) -> Node:
+        """As `new`, for a node that is in the scene already."""
         node.SetAttribute(OWNER, self._parameters.GetSingletonTag())
         if not listed:
             node.SetAttribute("SubjectHierarchy.ExcludeFromPotentialNodesList", "1")

@@ -17,7 +17,7 @@ from CardiacMotionSlicer.coordinates import Node, to_world
 from CardiacMotionSlicer.job import Job
 from CardiacMotionSlicer.revising import Revision, read_either
 from CardiacMotionSlicer.saved_result import SavedResult
-from CardiacMotionSlicer.study_nodes import SceneStudy, Stack
+from CardiacMotionSlicer.study_nodes import SceneStudy, Stack, record_of
 
 
 class StudyLogic(ScriptedLoadableModuleLogic):
@@ -109,12 +109,13 @@ class StudyLogic(ScriptedLoadableModuleLogic):
         raise NotImplementedError
 
     def _open(self, study: Study) -> None:
-        planes = [plane.in_memory() for plane in study.planes if plane.kind == self.kind]
+        planes = [plane for plane in study.planes if plane.kind == self.kind]
         if not planes:
             missing = _("cine") if self.kind == "cine" else _("tagged series")
             raise InputError(_("There is no {kind} of 8 or more frames among these images.").format(kind=missing))
+        record = record_of(planes, study.warnings)
         self._close_study()
-        self.study.create(planes, study.warnings)
+        self.study.create(record)
         self.show_views()
 
     def _close_study(self) -> None:

@@ -71,7 +71,7 @@ class SceneStudy:
         """The used ones first, in the order of VIEWS."""
         planes: dict[int, list[Plane]] = {}
         for index, facts in enumerate(self._facts["planes"] if self else []):
-            planes.setdefault(facts["stack"], []).append(self._plane(index, facts))
+            planes.setdefault(facts["stack"], []).append(_plane(self._record, index, facts))
         stacks = [Stack(n, own[0].view, own, self.nodes.get(f"stack{n}"), self.views) for n, own in planes.items()]
         return sorted(stacks, key=lambda stack: (*VIEWS, "other").index(stack.view))
 
@@ -83,7 +83,7 @@ class SceneStudy:
     def clock(self) -> Plane:
         """The plane whose frames the browser steps through."""
         facts = self._facts
-        return self._plane(facts["clock"], facts["planes"][facts["clock"]])
+        return _plane(self._record, facts["clock"], facts["planes"][facts["clock"]])
 
     @property
     def warnings(self) -> list[str]:
@@ -92,25 +92,10 @@ class SceneStudy:
     def heart_centre_mm(self, stack: Stack) -> Array:
         return moved_points(np.array(self._facts["centre_mm"]), to_world(stack.volume))
 
-    def create(self, planes: Sequence[Plane], warnings: Sequence[str] = ()) -> None:
-        """Replace the study with these planes, whose pixels should be in memory."""
-        stacks = _in_stacks(planes)
-        planes = [plane for stack in stacks for plane in stack]
-        used = [plane for plane in planes if plane.view in VIEWS] or planes
-        facts = {
-            "planes": [describe(plane) | {"stack": number} for number, stack in enumerate(stacks) for plane in stack],
-            "clock": planes.index(clock_of(used)),
-            "centre_mm": heart_centre_mm(used).tolist(),
-            "warnings": list(warnings),
-        }
+    def create(self, record: Node) -> None:
+        """Replace the study with one from `record_of`."""
         self.nodes.clear()
-        record = self.nodes.new("planes", "vtkMRMLSequenceNode", _("Planes as read"))
-        record.SetIndexName("plane")
-        record.SetIndexUnit("")
-        record.SetAttribute(_FACTS, json.dumps(facts))
-        for index, plane in enumerate(planes):
-            volume = volume_node(compact(plane.read_frames()), plane.grid, plane.thickness_mm * plane.grid.normal)
-            record.SetDataNodeAtValue(volume, str(index))
+        self.nodes.take("planes", slicer.mrmlScene.AddNode(record))
         browser = self.nodes.new("browser", "vtkMRMLSequenceBrowserNode", _("Heartbeat"))
         browser.SetIndexDisplayFormat("%.0f")
         browser.SetPlaybackRateFps(self.clock.frames)
@@ -140,15 +125,15 @@ class SceneStudy:
                     frames.SetName(_("{name} frames").format(name=view_title(stack.view)))
 
     def _add_sequence(self, stack: Stack) -> None:
-        shown = Volume.of(stack.planes)
-        voxels = shown.voxels(self.clock)
-        frames = (volume_node(frame, shown.grid, shown.across_mm) for frame in voxels)
+        shown, clock = Volume.of(stack.planes), self.clock
+        frames = (volume_node(_voxels_at(shown, clock, k), shown.grid, shown.across_mm) for k in range(clock.frames))
         volume = self.nodes.new_playing(f"stack{stack.number}", view_title(stack.view), frames, self.browser)
         near = length(shown.grid.pixel_centres_mm() - shown.grid.project(np.array(self._facts["centre_mm"])))
-        heart = voxels[len(voxels) // 3, list(shown.slices)][:, near < 0.2 * shown.grid.field_mm]
+        voxels = _voxels_at(shown, clock, clock.frames // 3)[list(shown.slices)]
+        heart = voxels[:, near < 0.2 * shown.grid.field_mm]
         display = volume.GetDisplayNode()
         display.AutoWindowLevelOff()  # it would be worked out for each frame, and flicker
-        display.SetWindowLevelMinMax(*np.percentile(heart if heart.size else voxels[0], [0.5, 99.7]).tolist())
+        display.SetWindowLevelMinMax(*np.percentile(heart if heart.size else voxels, [0.5, 99.7]).tolist())
 
     @property
     def _record(self) -> Node:
@@ -158,11 +143,40 @@ class SceneStudy:
     def _facts(self) -> dict:
         return dict(json.loads(self._record.GetAttribute(_FACTS)))
 
-    def _plane(self, index: int, facts: dict) -> Plane:
-        volume = self._record.GetNthDataNode(index)
-        (origin_mm, steps_mm), frames = place_of(volume), slicer.util.arrayFromVolume(volume)
-        grid = Grid(origin_mm, steps_mm[:2], frames.shape[1:])
-        return described(facts, grid, float(length(steps_mm[2])), lambda k: frames[k].astype(np.float32))
+
+def record_of(planes: Sequence[Plane], warnings: Sequence[str]) -> Node:
+    """The planes' pixels and facts as a sequence outside the scene, which a damaged file then leaves as it is."""
+    stacks = _in_stacks(planes)
+    facts = [describe(plane) | {"stack": number} for number, stack in enumerate(stacks) for plane in stack]
+    record = slicer.vtkMRMLSequenceNode()
+    record.SetName(_("Planes as read"))
+    record.SetIndexName("plane")
+    record.SetIndexUnit("")
+    for index, plane in enumerate(plane for stack in stacks for plane in stack):
+        frames = np.array([compact(plane.read_frame(frame)) for frame in range(plane.frames)])
+        record.SetDataNodeAtValue(volume_node(frames, plane.grid, plane.thickness_mm * plane.grid.normal), str(index))
+    held = [_plane(record, index, each) for index, each in enumerate(facts)]
+    used = [plane for plane in held if plane.view in VIEWS] or held
+    whole = {"clock": held.index(clock_of(used)), "centre_mm": heart_centre_mm(used).tolist()}
+    record.SetAttribute(_FACTS, json.dumps({"planes": facts, **whole, "warnings": list(warnings)}))
+    return record
+
+
+def _plane(record: Node, index: int, facts: dict) -> Plane:
+    volume = record.GetNthDataNode(index)
+    (origin_mm, steps_mm), frames = place_of(volume), slicer.util.arrayFromVolume(volume)
+    grid = Grid(origin_mm, steps_mm[:2], frames.shape[1:])
+    return described(facts, grid, float(length(steps_mm[2])), lambda k: frames[k].astype(np.float32))
+
+
+def _voxels_at(shown: Volume, clock: Plane, frame: int) -> Array:
+    """(slices, rows, columns). All frames of a large stack at once would take a gigabyte more, and seconds."""
+
+    def still(plane: Plane) -> Plane:
+        own = plane.frame_matching(clock, frame)
+        return replace(plane, times_ms=plane.times_ms[[own]], read_frame=lambda _frame: plane.read_frame(own))
+
+    return replace(shown, slices={index: still(plane) for index, plane in shown.slices.items()}).voxels(still(clock))[0]
 
 
 def _in_stacks(planes: Sequence[Plane]) -> list[list[Plane]]:
