@@ -5,7 +5,7 @@ from argparse import Namespace
 from cardiacmotion.cli.messages import log, table_lines
 from cardiacmotion.errors import InputError
 from cardiacmotion.results.folder import read_result
-from cardiacmotion.wall.evaluation import TITLE, accuracy_rows, evaluation_html, feature_rows, fullest_tables
+from cardiacmotion.wall.evaluation import TITLE, evaluate
 from cardiacmotion.wall.labels import read_labels
 from cardiacmotion.wall.training import Subject, train
 
@@ -21,10 +21,8 @@ def run(options: Namespace) -> None:
         log.info("[%d/%d] Reading", number, len(labels))
         subjects.append(Subject.of(name, read_result(folder), abnormal))
     classifier = train(subjects, f"fitted on the user's scores of {len(subjects)} studies")
-    found = fullest_tables(subjects)
-    accuracy = accuracy_rows(found)
-    html = evaluation_html(subjects, accuracy)
+    evaluation = evaluate(subjects)
     classifier.save(options.output)
-    page.write_text(html, encoding="utf-8")
-    print(*table_lines(accuracy), "", *table_lines(feature_rows(found)), sep="\n")
+    page.write_text(evaluation.html, encoding="utf-8")
+    print(*table_lines(evaluation.accuracy), "", *table_lines(evaluation.features), sep="\n")
     log.info("The classifier is %s, and its evaluation %s", options.output, page)

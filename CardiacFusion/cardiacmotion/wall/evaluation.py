@@ -1,6 +1,7 @@
 """The page that `train` writes: tables 3 and 4, and figures 7 and 8, of Punithakumar 2020 for the user's cohort."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -14,6 +15,13 @@ VIEWS = {"fused": "With fusion", "sa": "Short axis alone"}
 TITLE = "Wall-motion classifier"
 
 Tables = dict[str, dict[str, Table]]
+
+
+class Evaluation(NamedTuple):
+    accuracy: list[list[str]]
+    features: list[list[str]]
+    """Rows of text, with a header."""
+    html: str
 
 
 def fullest_tables(subjects: Sequence[Subject]) -> Tables:
@@ -41,21 +49,22 @@ def feature_rows(found: Tables) -> list[list[str]]:
     return rows
 
 
-def evaluation_html(subjects: Sequence[Subject], accuracy: list[list[str]]) -> str:
+def evaluate(subjects: Sequence[Subject]) -> Evaluation:
     found, entropies = fullest_tables(subjects), tables(subjects, ENTROPIES)
+    accuracy, features = accuracy_rows(found), feature_rows(found)
     body = [
         "<h2>Leaving one subject out</h2>",
         pages.table(accuracy),
         "<h2>The same with the two entropies alone, as in the paper</h2>",
         pages.table(accuracy_rows(entropies)),
         "<h2>Each feature by itself</h2>",
-        pages.table(feature_rows(found)),
+        pages.table(features),
         pages.image(_roc_figure(found), "ROC curves"),
         "<h2>Decision boundaries of the two entropies</h2>",
         pages.note("Blue circles are normal segments, and red triangles abnormal ones."),
         *(pages.image(_boundary_figure(views, levels), "Decision boundaries") for views, levels in entropies.items()),
     ]
-    return pages.page(TITLE, f"Fitted on {len(subjects)} results.", body)
+    return Evaluation(accuracy, features, pages.page(TITLE, f"Fitted on {len(subjects)} results.", body))
 
 
 def _suspicions(levels: dict[str, Table]) -> list[tuple[str, np.ndarray, np.ndarray]]:
