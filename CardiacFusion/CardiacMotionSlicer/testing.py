@@ -1,6 +1,7 @@
 """Steps that the modules' self-tests share."""
 
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,16 @@ def run_sample(test: Any, module: str) -> Any:
         button.click()
         widget.logic.job.wait()
     return widget
+
+
+def check_before_and_after_saving(test: Any, logic: Any, error_mm: Callable[[Any], float], target_mm: float) -> None:
+    """The result is near the sample's exact motion, and is the same in the reopened scene."""
+    test.assertLess(error_mm(logic), target_mm)
+    measures = logic.result.measures
+    save_and_reopen(test)
+    test.assertLess(error_mm(logic), target_mm)
+    test.assertEqual(logic.result.measures, measures)
+    test.assertFalse(logic.result_is_stale)
 
 
 def save_and_reopen(test: Any) -> None:

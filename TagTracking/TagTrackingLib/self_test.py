@@ -17,15 +17,10 @@ class TagTrackingTest(ScriptedLoadableModuleTest):
         self.test_the_samples_tags_are_tracked_and_survive_saving()
 
     def test_the_samples_tags_are_tracked_and_survive_saving(self) -> None:
-        from CardiacMotionSlicer.testing import run_sample, save_and_reopen
+        from CardiacMotionSlicer.testing import check_before_and_after_saving, run_sample
 
         logic = run_sample(self, "TagTracking").logic
-        self.assertLess(error_mm(logic), _TARGET_MM)
-        measures = logic.result.measures
-        save_and_reopen(self)
-        self.assertLess(error_mm(logic), _TARGET_MM)
-        self.assertEqual(logic.result.measures, measures)
-        self.assertFalse(logic.result_is_stale)
+        check_before_and_after_saving(self, logic, error_mm, _TARGET_MM)
         self.delayDisplay("Passed")
 
 
