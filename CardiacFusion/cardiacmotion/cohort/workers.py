@@ -1,5 +1,7 @@
 """Where the studies run: in processes of this machine, or on a Dask cluster."""
 
+import gc
+import importlib
 import logging
 import multiprocessing
 import os
@@ -68,6 +70,9 @@ def _start_worker(lifeline: Connection, threads: int) -> None:
     os.environ.update(NUMBA_NUM_THREADS=str(threads), OPENBLAS_NUM_THREADS="1")
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+    # The collection after each study would otherwise spend a tenth of a second among the imports' objects.
+    importlib.import_module("cardiacmotion.cohort.job")
+    gc.freeze()
 
 
 @contextmanager
