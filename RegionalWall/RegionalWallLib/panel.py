@@ -9,8 +9,7 @@ import qt
 import slicer
 from slicer.i18n import tr as _
 
-from cardiacmotion.results.regional import GRADES, REGIONAL_MEASURES, SEGMENT_MEASURES
-from cardiacmotion.wall.orientation import SOURCES as ORIENTATIONS
+from cardiacmotion.results.regional import GRADES, ORIENTED_BY, REGIONAL_MEASURES, SEGMENT_MEASURES
 from cardiacmotion.wall.segments import NAMES
 from CardiacMotionSlicer.controls import Choice, Notice, Player, Progress, Section, Widget, ask_folder, row
 from CardiacMotionSlicer.coordinates import Node
@@ -49,7 +48,7 @@ class _SegmentSection(Section):
             return partial(self.attempt, setattr, logic, name)
 
         self.source = Choice(dict(zip(SOURCES, (_("Cine"), _("Tags")), strict=True)), setting("source"))
-        titles = {key: f"{each.label}, {each.unit}".removesuffix(", ") for key, each in SEGMENT_MEASURES.items()}
+        titles = {key: each.heading for key, each in SEGMENT_MEASURES.items()}
         self.measure = Choice({"score": _("Wall motion score")} | titles, setting("measure"))
         self.eye, self.player, self.figures = BullsEye(setting("segment")), Player(), Figures()
         self.picked, self.about = qt.QLabel(), Notice("warning")
@@ -88,7 +87,7 @@ class _SegmentSection(Section):
                 ]
             )
             self.reset.enabled = regional.oriented_by == "markups"
-            about = [_("Oriented by {source}.").format(source=ORIENTATIONS[regional.oriented_by])]
+            about = [_("Oriented by {source}.").format(source=ORIENTED_BY[regional.oriented_by])]
             about += [_("The classifier was {how}.").format(how=regional.calibration)] if regional.calibration else []
             self.about.show(" ".join([*about, *logic.read_result().warnings]))
 

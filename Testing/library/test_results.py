@@ -8,6 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkFiltersCore import vtkFeatureEdges
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
@@ -15,7 +17,9 @@ from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 from cardiacmotion.errors import InputError
 from cardiacmotion.results import folder as result_folder
 from cardiacmotion.results.folder import read_result, write_result
+from cardiacmotion.results.pages import DPI
 from cardiacmotion.results.report import report_html
+from cardiacmotion.results.tiles import Tile
 
 
 @pytest.fixture
@@ -123,6 +127,20 @@ def test_the_report_keeps_text_as_text_and_needs_no_other_file(result):
     assert "&lt;b&gt;bold" in page
     assert f"{result.measures['ef_percent']:.1f} %" in page
     assert page.count("src=") == page.count('src="data:') == 6
+
+
+def test_a_tile_draws_on_the_named_pixel_and_backs_its_label():
+    figure, image = Figure(figsize=(2, 1), dpi=DPI), np.full((10, 20), 255, np.uint8)
+    image[7, 15] = 0
+    tile = Tile(figure, figure.add_gridspec(1, 1, left=0, right=1, bottom=0, top=1)[0], image, "sa00")
+    tile.dots(np.array([[15, 7]]), "red", 2)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    red, green, _, _ = np.moveaxis(np.asarray(canvas.buffer_rgba()).astype(int), -1, 0)
+    middle = np.array([7.5, 15.5]) * DPI / 10 - 0.5
+    assert np.argwhere(red - green > 128).mean(0) == pytest.approx(middle, abs=1.1)
+    assert np.argwhere(green[:, DPI:] < 128).mean(0) == pytest.approx(middle - [0, DPI], abs=1.1)
+    assert np.median(green[4:18, 8:40]) < 100
 
 
 def test_reading_studies_and_results_loads_neither_numba_nor_matplotlib(synthetic, written):

@@ -1,9 +1,11 @@
 """`cardiacmotion report`."""
 
+import logging
 from argparse import Namespace
 
-from cardiacmotion.cli.messages import log
 from cardiacmotion.results.report import write_report
+
+log = logging.getLogger(__name__)
 
 
 def run(options: Namespace) -> None:

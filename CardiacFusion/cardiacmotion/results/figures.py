@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from cardiacmotion.arrays import Array
-from cardiacmotion.results.result import CineResult, PlaneResult, Surface
+from cardiacmotion.results.result import CineResult, PlaneResult, Surface, nearest_frames
 from cardiacmotion.results.sections import cut_by_plane
+from cardiacmotion.results.tiles import Tile
 
-COLOURS = {"endo": "#ff5a4f", "epi": "#46d17a"}
+CURVE_MARGINS = {"left": 0.06, "right": 0.99, "bottom": 0.17, "top": 0.9, "wspace": 0.22}
+"""Of three plots in a row. Finding them would draw the figure twice."""
+_COLOURS = {"endo": "#ff5a4f", "epi": "#46d17a"}
 _FUSED = "#ffd94a"
 _PANELS = {
     "Volume, ml": {"cavity_ml": "cavity", "myocardium_ml": "myocardium"},
@@ -21,10 +24,11 @@ _PANELS = {
 
 def curves_figure(result: CineResult) -> Figure:
     panels = {title: lines for title, lines in _PANELS.items() if lines.keys() & result.curves.keys()}
-    figure = Figure(figsize=(10, 2.9), layout="constrained")
+    figure = Figure(figsize=(10, 2.9))
+    grid = figure.add_gridspec(1, len(_PANELS), **CURVE_MARGINS)
     label, times = result.time_axis
     for index, (title, lines) in enumerate(panels.items()):
-        axes = figure.add_subplot(1, len(_PANELS), index + 1)
+        axes = figure.add_subplot(grid[index])
         for name in filter(result.curves.__contains__, lines):
             axes.plot(times, result.curves[name], label=lines[name])
         axes.axvline(times[result.measures["end_systole_frame"]], color="0.6", lw=0.8, ls=":")
@@ -43,23 +47,22 @@ def overlay_figure(result: CineResult, planes: Sequence[PlaneResult], columns: i
     grid = figure.add_gridspec(2, columns, left=0, right=1, bottom=0, top=1, wspace=0.02, hspace=0.02)
     for column, plane in enumerate(planes):
         for row, (key, label) in enumerate([("end_diastole_frame", "ED"), ("end_systole_frame", "ES")]):
-            _overlay(figure.add_subplot(grid[row, column]), result, plane, result.measures[key], label)
+            frame = result.measures[key]
+            own = nearest_frames(plane.phases, result.phases)[frame]
+            note = "" if plane.in_ventricle[own] else ", above the base"
+            tile = Tile(figure, grid[row, column], plane.images[own], f"{plane.name} {label}{note}")
+            if plane.in_ventricle[own]:
+                _borders(tile, plane, own)
+                for surface in result.surfaces.values():
+                    tile.dots(_section(surface, frame, plane), _FUSED, 0.6)
     return figure
 
 
-def _overlay(axes: Axes, result: CineResult, plane: PlaneResult, frame: int, label: str) -> None:
-    own = round(frame * len(plane.images) / len(result.times_ms)) % len(plane.images)
-    axes.imshow(plane.images[own], cmap="gray", vmin=0, vmax=255, interpolation="bicubic")
-    axes.autoscale(False)
-    if plane.in_ventricle[own]:
-        for name, border in plane.borders_mm.items():
-            line = plane.grid.to_pixels(border[own])
-            axes.plot(*(np.vstack([line, line[:1]]) if plane.view == "sa" else line).T, color=COLOURS[name], lw=1)
-        for surface in result.surfaces.values():
-            axes.plot(*_section(surface, frame, plane).T, ".", color=_FUSED, ms=1.2)
-    note = "" if plane.in_ventricle[own] else ", above the base"
-    axes.text(0.03, 0.97, f"{plane.name} {label}{note}", color="white", fontsize=8, va="top", transform=axes.transAxes)
-    axes.set_axis_off()
+def _borders(tile: Tile, plane: PlaneResult, frame: int) -> None:
+    for name, border in plane.borders_mm.items():
+        line = plane.grid.to_pixels(border[frame])
+        line = np.vstack([line, line[:1]]) if plane.view == "sa" else line
+        tile.draw(Line2D(line[:, 0], line[:, 1], color=_COLOURS[name], linewidth=1))
 
 
 def _section(surface: Surface, frame: int, plane: PlaneResult) -> Array:

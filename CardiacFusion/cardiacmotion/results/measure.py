@@ -8,6 +8,10 @@ class Measure(NamedTuple):
     unit: str
     definition: str
 
+    @property
+    def heading(self) -> str:
+        return f"{self.label}, {self.unit}" if self.unit else self.label
+
     def show(self, value: float | None) -> str:
         """The value with its unit, to three digits or one decimal."""
         if value is None:

@@ -7,6 +7,7 @@ from html import escape
 
 from matplotlib.figure import Figure
 
+DPI = 130
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; max-width: 62em; margin: 2em auto; padding: 0 1em }
 h1 { margin-bottom: 0 } h2 { margin: 1.4em 0 .4em; break-after: avoid }
@@ -50,6 +51,6 @@ def table(rows: Sequence[Sequence[str]], style: str = "") -> str:
 
 def image(figure: Figure, description: str, kind: str = "png") -> str:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, dpi=130)
+    figure.savefig(buffer, format=kind, dpi=DPI)
     data = base64.b64encode(buffer.getvalue()).decode()
     return f'<img alt="{escape(description)}" src="data:image/{kind};base64,{data}">'

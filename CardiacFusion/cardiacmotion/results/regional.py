@@ -1,6 +1,7 @@
 """The 17 segments' measures in memory, and in a result folder."""
 
 import csv
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,15 @@ from cardiacmotion.results.opening import listed
 from cardiacmotion.results.tables import read_table, write_table
 from cardiacmotion.wall.segments import NAMES
 
-FILES = r"segment(s|_curves)\.csv"
+TABLES = "segments.csv", "segment_curves.csv"
+FILES = "|".join(map(re.escape, TABLES))
 GRADES = {1: "normal", 2: "hypokinetic", 3: "akinetic", 4: "dyskinetic"}
+ORIENTED_BY = {
+    "markups": "the insertion points that were given",
+    "label": "the right ventricle's label",
+    "images": "the right ventricle's blood in the images",
+    "geometry": "the usual position of a heart in the chest, which can be half a segment off",
+}
 STRAINS = {"circumferential": -1, "longitudinal": -1, "radial": 1}
 """With the sign that each has in systole."""
 SEGMENT_CURVES = {
@@ -68,7 +76,7 @@ class Regional:
     curves: dict[str, Array]
     """Some keys of SEGMENT_CURVES, each (frames, 17)."""
     oriented_by: str
-    """A key of `wall.orientation.SOURCES`."""
+    """A key of ORIENTED_BY."""
     insertions_mm: Array
     """(2, 3): the anterior and the inferior."""
     calibration: str

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Wedge
+from matplotlib.transforms import Affine2D
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.results import bulls_eye
@@ -12,34 +14,29 @@ from cardiacmotion.results.regional import GRADES, SEGMENT_CURVES, SEGMENT_MEASU
 from cardiacmotion.wall.segments import LEVELS, NAMES, bulls_eye_cells
 
 _COLUMNS = 4
+_WIDTH_IN, _HEIGHT_IN, _RADIUS_IN = 2.5, 2.8, 1.12
 
 
 def bulls_eyes_figure(regional: Regional, keys: Sequence[str]) -> Figure:
     """Those of the measures, or `score`, that any segment has. Anterior is up, and the septum to the left."""
     keys = [key for key in keys if np.isfinite(regional.values[key]).any()]
     rows = -(-len(keys) // _COLUMNS)
-    figure = Figure(figsize=(10, 2.8 * rows))
-    grid = figure.add_gridspec(rows, _COLUMNS, left=0, right=1, bottom=0, top=1, wspace=0, hspace=0)
+    figure = Figure(figsize=(_WIDTH_IN * _COLUMNS, _HEIGHT_IN * rows))
+    cells = [Wedge((0, 0), outer, first, last, width=outer - inner) for inner, outer, first, last in bulls_eye_cells()]
     for index, key in enumerate(keys):
-        axes, values = figure.add_subplot(grid[index]), regional.values[key]
-        axes.set(xlim=(-1.1, 1.1), ylim=(-1.25, 1.25), aspect="equal")
-        axes.set_axis_off()
-        measure = SEGMENT_MEASURES.get(key)
-        title = f"{measure.label}, {measure.unit}".removesuffix(", ") if measure else "Wall motion"
-        axes.text(0, 1.08, title, ha="center", fontsize=9)
-        colours, places = bulls_eye.colours_of(key, values), bulls_eye.label_places()
-        for n, (inner, outer, first, last) in enumerate(bulls_eye_cells()):
-            axes.add_artist(
-                Wedge((0, 0), outer, first, last, width=outer - inner, facecolor=colours[n], edgecolor="white")
-            )
-            axes.text(
-                places[n, 0], places[n, 1], bulls_eye.label_of(key, values, n), ha="center", va="center", fontsize=8
-            )
-        if not measure:
+        (row, column), values = divmod(index, _COLUMNS), regional.values[key]
+        centre_in = _WIDTH_IN * (column + 0.5), _HEIGHT_IN * (rows - row - 0.5)
+        eye = Affine2D().scale(_RADIUS_IN).translate(*centre_in) + figure.dpi_scale_trans
+        colours = bulls_eye.colours_of(key, values)
+        figure.add_artist(PatchCollection(cells, facecolors=colours, edgecolors="white", transform=eye))
+        for n, (x, y) in enumerate(bulls_eye.label_places()):
+            figure.text(x, y, bulls_eye.label_of(key, values, n), ha="center", va="center", fontsize=8, transform=eye)
+        title = "Wall motion" if key == "score" else SEGMENT_MEASURES[key].heading
+        figure.text(0, 1.08, title, ha="center", fontsize=9, transform=eye)
+        if key == "score":
             patches = [Patch(color=bulls_eye.GRADE_COLOURS[n - 1], label=f"{n} {name}") for n, name in GRADES.items()]
-            axes.legend(
-                handles=patches, loc="lower center", ncols=2, fontsize=6.5, frameon=False, borderpad=0, borderaxespad=0
-            )
+            below = {"bbox_to_anchor": (0, -1.25), "bbox_transform": eye, "borderpad": 0, "borderaxespad": 0}
+            figure.legend(handles=patches, loc="lower center", ncols=2, fontsize=6.5, frameon=False, **below)
     return figure
 
 

@@ -116,3 +116,10 @@ class CineResult:
     def time_axis(self) -> tuple[str, Array]:
         """The label and values to draw the curves against."""
         return ("Time, ms", self.times_ms) if self.timed else ("Frame", np.arange(len(self.times_ms), dtype=float))
+
+
+def nearest_frames(phases: Array, wanted: Array) -> Array:
+    """For each of the `wanted` phases, the frame of `phases` that goes with it, as `Plane.frame_matching` has it."""
+    if len(phases) == len(wanted):
+        return np.arange(len(phases))
+    return np.abs((wanted[:, None] - phases + 0.5) % 1 - 0.5).argmin(1)

@@ -12,13 +12,6 @@ from cardiacmotion.study.geometry import axes_about
 from cardiacmotion.wall.samples import Axis
 from cardiacmotion.wall.segments import Compass
 
-SOURCES = {
-    "markups": "the insertion points that were given",
-    "label": "the right ventricle's label",
-    "images": "the right ventricle's blood in the images",
-    "geometry": "the usual position of a heart in the chest, which can be half a segment off",
-}
-
 # The usual direction of the septum about the axis, from superior towards the patient's right.
 _USUAL_DEG = 100.0
 _BINS = 72
@@ -27,7 +20,7 @@ _MIDDLE = 0.3, 0.85
 
 
 def orient(result: CineResult | TagResult, axis: Axis, insertions_mm: Array | None) -> tuple[Compass, str]:
-    """The compass, and its key in SOURCES. `insertions_mm` are the anterior and the inferior one, if given."""
+    """The compass, and its key in ORIENTED_BY. `insertions_mm` are the anterior and the inferior one, if given."""
     if insertions_mm is not None:
         anterior, inferior = unit(axis.spokes(insertions_mm))
         if not -0.985 < anterior @ inferior < 0.77:
