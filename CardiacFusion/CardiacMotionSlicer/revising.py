@@ -4,12 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from cardiacmotion.results.folder import read_result, write_result
-from cardiacmotion.results.regional import Regional
+from cardiacmotion.results.folder import read_result
+from cardiacmotion.results.opening import SUMMARY, amend_summary, opened
+from cardiacmotion.results.regional import TABLES, Regional, read_regional, write_regional
 from cardiacmotion.results.result import CineResult
-from cardiacmotion.results.tag_folder import is_tag_result, read_tags, write_tags
+from cardiacmotion.results.tag_folder import is_tag_result, read_tags
 from cardiacmotion.results.tag_result import TagResult
 from cardiacmotion.wall.regions import overrule, with_regions
+
+REVISED_FILES = SUMMARY, *TABLES
+"""All that a revision is read from or written to."""
 
 
 def read_either(folder: Path) -> CineResult | TagResult:
@@ -29,13 +33,17 @@ class Revision:
         scores = {number: int(regional.values["score"][number - 1]) for number in regional.overruled}
         return cls(regional.insertions_mm.ravel().tolist() if regional.oriented_by == "markups" else [], scores)
 
+    @classmethod
+    def read(cls, folder: Path) -> "Revision":
+        with opened(folder) as summary:
+            return cls.of(read_regional(folder, summary))
+
     def write(self, result: CineResult | TagResult, folder: Path) -> CineResult | TagResult:
-        """Write the result with these changes, and no others, to a new folder."""
+        """Give the result these changes, and no others, in memory and in its folder."""
         revised = with_regions(result, self.insertions_mm)  # type: ignore[type-var]
         regional = revised.regional and overrule(revised.regional, self.scores)
         revised = replace(revised, regional=regional, settings=revised.settings | {"insertions_mm": self.insertions_mm})
-        if isinstance(revised, TagResult):
-            write_tags(revised, folder)
-        else:
-            write_result(revised, folder)
+        clock = revised.slices[0] if isinstance(revised, TagResult) else revised
+        segments = write_regional(regional, folder, clock.times_ms)
+        amend_summary(folder, segments | {"settings": revised.settings, "warnings": revised.warnings})
         return revised

@@ -5,11 +5,10 @@ import io
 import json
 import tempfile
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
 import slicer
 from slicer.i18n import tr as _
 
@@ -17,6 +16,8 @@ from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.results.folder import is_result
 from cardiacmotion.results.measure import Measure
+from cardiacmotion.results.opening import amend_summary
+from cardiacmotion.results.result import nearest_frames
 from cardiacmotion.results.staging import staged
 from cardiacmotion.results.tag_folder import is_tag_result
 from CardiacMotionSlicer import models
@@ -46,7 +47,10 @@ class SavedResult:
         return bool(self.nodes.get("files"))
 
     def load(self, folder: Path, inputs: list[float], warnings: list[str]) -> None:
-        """Replace the result with that of a folder. `inputs` tell later whether it is out of date."""
+        """Replace the result with that of a folder, whose summary gains `warnings`.
+
+        `inputs` tell later whether it is out of date.
+        """
         raise NotImplementedError
 
     def clear(self) -> None:
@@ -98,32 +102,38 @@ class SavedResult:
             files.extractall(draft)
 
     @contextmanager
-    def unpacked(self) -> Iterator[Path]:
+    def unpacked(self, names: Collection[str] | None = None) -> Iterator[Path]:
+        """A passing copy of the folder, or of some of its files."""
         with tempfile.TemporaryDirectory(dir=slicer.app.temporaryPath) as folder:
-            self._files().extractall(folder)
+            files = self._files()
+            files.extractall(folder, [name for name in files.namelist() if names is None or name in names])
             yield Path(folder)
 
-    def repack(self, folder: Path) -> None:
-        buffer = io.BytesIO()
+    def update_files(self, folder: Path) -> None:
+        """Take the files of a folder in place of those with the same names. The others stay."""
+        buffer, node = io.BytesIO(), self.nodes.get("files")
         with zipfile.ZipFile(buffer, "w") as archive:
             for path in sorted(folder.rglob("*")):
                 archive.write(path, path.relative_to(folder))
-        self.nodes.get("files").SetText(base64.encodebytes(buffer.getvalue()).decode())
+            if node.GetText():
+                old = self._files()
+                for member in old.infolist():
+                    if not (folder / member.filename).exists():
+                        archive.writestr(member, old.read(member))
+        node.SetText(base64.encodebytes(buffer.getvalue()).decode())
 
     def frames_shown(self, phases: Array) -> Array:
         """For each of the browser's frames, the one of a result's that goes with it."""
-        shown = self.study.clock.phases
-        if len(shown) == len(phases):
-            return np.arange(len(phases))
-        return np.abs((shown[:, None] - phases + 0.5) % 1 - 0.5).argmin(1)
+        return nearest_frames(phases, self.study.clock.phases)
 
     def _keep(self, folder: Path, inputs: list[float], warnings: list[str]) -> None:
+        amend_summary(folder, {"warnings": warnings})
         self.nodes.new("warnings", "vtkMRMLTextNode", _("Warnings")).SetText("\n".join(warnings))
         # The Data module would show all of its text as a tool tip.
         files = self.nodes.new("files", "vtkMRMLTextNode", _("Result files"), listed=False)
         files.SetAttribute(_INPUTS, json.dumps(inputs))
         files.SetForceCreateStorageNode(slicer.vtkMRMLTextNode.CreateStorageNodeAlways)
-        self.repack(folder)
+        self.update_files(folder)
 
     def _add_measures(self, measures: Mapping[str, Measure], values: Mapping[str, float | None]) -> None:
         columns: dict = {

@@ -15,7 +15,7 @@ from cardiacmotion.study.reading import read_study
 from CardiacMotionSlicer import layout, scene_images, viewing
 from CardiacMotionSlicer.coordinates import Node, to_world
 from CardiacMotionSlicer.job import Job
-from CardiacMotionSlicer.revising import Revision, read_either
+from CardiacMotionSlicer.revising import REVISED_FILES, Revision, read_either
 from CardiacMotionSlicer.saved_result import SavedResult
 from CardiacMotionSlicer.study_nodes import SceneStudy, Stack, record_of
 
@@ -140,8 +140,12 @@ class StudyLogic(ScriptedLoadableModuleLogic):
                 revision = replace(revision, insertions_mm=[])
                 own.append(_("The images have moved, so the insertion points that you placed were found again."))
             if revision != Revision():
-                tracked, folder = read_either(folder), folder.with_name("revised")
-                revision.write(tracked, folder)
+                tracked = read_either(folder)
+                try:
+                    revision.write(tracked, folder)
+                except InputError:
+                    replace(revision, insertions_mm=[]).write(tracked, folder)
+                    own.append(_("The insertion points that you placed no longer fit, so they were found again."))
             self.result.load(folder, inputs, own)
             self.getParameterNode().SetParameter("placement", placement)
             self.show_views()
@@ -151,8 +155,8 @@ class StudyLogic(ScriptedLoadableModuleLogic):
     def _revision(self) -> Revision:
         if not self.result:
             return Revision()
-        with self.result.unpacked() as folder:
-            return Revision.of(read_either(folder).regional)
+        with self.result.unpacked(REVISED_FILES) as folder:
+            return Revision.read(folder)
 
     def _start(self, write_input: Callable[[Path], list[str | Path]], finish: Callable[[Path], None]) -> Job:
         """`write_input` fills a scratch folder and gives the command. `finish` gets what that wrote."""

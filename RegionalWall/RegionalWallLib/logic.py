@@ -19,7 +19,7 @@ from cardiacmotion.wall.labels import write_labels
 from CardiacMotionSlicer import viewing
 from CardiacMotionSlicer.coordinates import to_lps
 from CardiacMotionSlicer.job import Job
-from CardiacMotionSlicer.revising import Revision, read_either
+from CardiacMotionSlicer.revising import REVISED_FILES, Revision, read_either
 from CardiacMotionSlicer.saved_result import SavedResult
 from RegionalWallLib import region_nodes
 
@@ -114,7 +114,7 @@ class RegionalWallLogic(ScriptedLoadableModuleLogic):
     def set_score(self, segment: int, score: int | None) -> None:
         """Overrule a segment with a key of `results.regional.GRADES`. With None the classifier scores it again."""
         scores = {**Revision.of(self._regional()).scores, segment: score}
-        self._revise(scores={number: each for number, each in scores.items() if each})
+        self._revise(scores={number: each for number, each in scores.items() if each is not None})
 
     def export_labels(self, folder: Path | str) -> Path:
         """Write the result to a new folder, and beside it a table of its scores for `cardiacmotion train`."""
@@ -122,8 +122,10 @@ class RegionalWallLogic(ScriptedLoadableModuleLogic):
         if self.source != "CardiacFusion":
             raise InputError(_("Only cine results can train the classifier."))
         table = folder.with_name(f"{folder.name}-labels.csv")
+        if table.exists():
+            raise InputError(_("{file} exists; choose another name.").format(file=table))
+        self._saved().export(folder, overwrite=False)  # first, or a refusal would leave scores beside another result
         write_labels(table, folder.name, regional)
-        self._saved().export(folder, overwrite=False)
         return table
 
     def write_report(self, file: Path | str) -> Job:
@@ -146,9 +148,10 @@ class RegionalWallLogic(ScriptedLoadableModuleLogic):
 
     def _revise(self, **changes: Any) -> None:
         saved = self._saved()
-        with saved.unpacked() as folder:
-            revised = replace(Revision.of(self._regional()), **changes).write(self.read_result(), folder / "revised")
-            saved.repack(folder / "revised")
+        revision = replace(Revision.of(self._regional()), **changes)
+        with saved.unpacked(REVISED_FILES) as folder:
+            revised = revision.write(self.read_result(), folder)
+            saved.update_files(folder)
         files = saved.nodes.get("files")
         self._read = (files, files.GetMTime()), revised
         if "insertions_mm" in changes:

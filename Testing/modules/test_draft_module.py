@@ -62,6 +62,7 @@ def test_a_draft_spares_edits_is_redone_from_a_click_and_is_tracked_through_a_co
     assert "without any edit in: 3-chamber, 4-chamber" in user.panel.result.warnings.label.text
 
     before = user.logic.read_result()
+    assert before.warnings == user.logic.result.warnings.splitlines()
     user.logic.go_to_frame(0)
     click(user.panel.correction.buttons["sa"])
     assert "This is the outlined frame" in user.panel.correction.error.label.text

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import slicer
 
+from cardiacmotion.errors import InputError
 from cardiacmotion.results.folder import read_result
 from cardiacmotion.wall.labels import read_labels
 from support.clicking import User, choose, click, reopen
@@ -29,6 +30,9 @@ def test_from_segments_to_a_report_and_training_labels(user, tagged, tmp_path):
     assert section.picked.text == "10 mid inferior: normal"
     assert float(section.eye.buttons[9].text) == pytest.approx(before[9], abs=0.5)
     choose(section.score.box, "3 akinetic")
+    for segment, score in ((0, 2), (18, 2), (10, 0), (10, 5)):
+        with pytest.raises(InputError, match="from 1 to 17"):
+            wall.logic.set_score(segment, score)
 
     points = wall.logic.saved.regions.get("insertions")
     places = slicer.util.arrayFromMarkupsControlPoints(points)
@@ -54,6 +58,10 @@ def test_from_segments_to_a_report_and_training_labels(user, tagged, tmp_path):
     ((folder, (_, abnormal)),) = read_labels(next(tmp_path.glob("*-labels.csv"))).items()
     assert np.flatnonzero(abnormal).tolist() == [9]
     assert read_result(folder).regional.overruled == (10,)
+    taken = folder.rename(tmp_path / "taken")
+    with pytest.raises(InputError, match="already holds a result"):
+        wall.logic.export_labels(taken)
+    assert not (tmp_path / "taken-labels.csv").exists()
     click(wall.panel.keep.report)
     wall.logic.job.wait()
     assert "akinetic" in next(tmp_path.glob("*.html")).read_text(encoding="utf-8")

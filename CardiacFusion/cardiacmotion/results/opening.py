@@ -14,22 +14,22 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.study.geometry import Grid
 
 FORMAT_VERSION = 1
-REPORT = "report.html"
+SUMMARY, REPORT = "summary.json", "report.html"
 ALWAYS_OURS = r"summary\.json|images\.npz|report\.html|(.*/)?(\.DS_Store|Thumbs\.db)"
 
 
 def write_summary(folder: Path, kind: str, summary: dict[str, Any]) -> None:
     text = json.dumps({"format_version": FORMAT_VERSION, "kind": kind, **summary}, indent=2, allow_nan=False)
-    (folder / "summary.json").write_text(text + "\n", encoding="utf-8")
+    (folder / SUMMARY).write_text(text + "\n", encoding="utf-8")
 
 
 @contextmanager
 def opened(folder: Path, kind: str | None = None) -> Iterator[dict[str, Any]]:
     """The summary. Raises InputError if the folder is no result of this kind, or the block finds it damaged."""
-    if not (folder / "summary.json").is_file():
+    if not (folder / SUMMARY).is_file():
         raise InputError(f"{folder} is not a result folder: it has no summary.json.")
     try:
-        summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+        summary = json.loads((folder / SUMMARY).read_text(encoding="utf-8"))
         if summary["format_version"] > FORMAT_VERSION:
             raise InputError(f"{folder} was written by a later CardiacMotion; update to open it.")
         if kind and summary["kind"] != kind:
@@ -37,6 +37,13 @@ def opened(folder: Path, kind: str | None = None) -> Iterator[dict[str, Any]]:
         yield summary
     except (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"The result in {folder} is damaged ({error}).") from error
+
+
+def amend_summary(folder: Path, entries: dict[str, Any]) -> None:
+    """Replace some entries of a written summary."""
+    with opened(folder) as summary:
+        amended = summary | entries
+    write_summary(folder, amended["kind"], amended)
 
 
 def kind_of(folder: Path | str) -> str:

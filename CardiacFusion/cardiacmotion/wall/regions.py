@@ -8,7 +8,7 @@ import numpy as np
 
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
-from cardiacmotion.results.regional import SEGMENT_CURVES, SEGMENT_MEASURES, STRAINS, Regional
+from cardiacmotion.results.regional import GRADES, SEGMENT_CURVES, SEGMENT_MEASURES, STRAINS, Regional
 from cardiacmotion.results.result import CineResult
 from cardiacmotion.results.tag_result import TagResult
 from cardiacmotion.wall.classifier import Classifier, default_classifier
@@ -86,6 +86,8 @@ def analyse_regions(
 
 def overrule(regional: Regional, scores: Mapping[int, int]) -> Regional:
     """With the user's scores for some segments, by number."""
+    if not (set(scores) <= set(range(1, 18)) and set(scores.values()) <= set(GRADES)):
+        raise InputError("Segments run from 1 to 17, and scores from 1 (normal) to 4 (dyskinetic).")
     changed = regional.values["score"].copy()
     changed[np.array(list(scores), int) - 1] = list(scores.values())
     return replace(regional, values=regional.values | {"score": changed}, overruled=tuple(sorted(scores)))
