@@ -12,6 +12,7 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.study.plane import Kind, Plane, Study, View
 from cardiacmotion.study.plane_files import SUFFIX, write_plane
 from cardiacmotion.study.reading import read_study
+from cardiacmotion.study.stacking import compact
 from CardiacMotionSlicer import layout, scene_images, viewing
 from CardiacMotionSlicer.coordinates import Node, to_world
 from CardiacMotionSlicer.job import Job
@@ -179,8 +180,13 @@ def write_planes(stacks: Sequence[Stack], folder: Path) -> list[Plane]:
     folder.mkdir()
     planes = [plane for stack in stacks for plane in stack.placed_planes]
     for index, plane in enumerate(planes):
-        write_plane(plane, folder / f"{index:03d}{SUFFIX}")
+        write_plane(_compacted(plane), folder / f"{index:03d}{SUFFIX}")
     return planes
+
+
+def _compacted(plane: Plane) -> Plane:
+    """For writing alone: its file is then half the size, and is read as floats again."""
+    return replace(plane, read_frame=lambda frame: compact(plane.read_frame(frame)))
 
 
 def stack_inputs(stack: Stack) -> list[float]:
