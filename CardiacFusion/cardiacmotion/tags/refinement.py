@@ -58,7 +58,8 @@ def pool(window: TagWindow, field: Field, mask: Array) -> Field:
 
     # Shapes of motion that are independent both in the images and in their bending.
     information = dense(fine.gram(mask * usual**2))
-    total = information + dense(fine.bending(0.2 + mask) + fine.gram(1e-7))
+    # The strain steepens towards the endocardium, where plain bending would straighten it.
+    total = information + dense(0.3 * fine.bending(0.2 + mask) + fine.uneven_bending(0.2 + mask) + fine.gram(1e-7))
     shares, shapes = (part[..., ::-1] for part in linalg.eigh(information, total))
     shares, shapes = shares[shares > _UNSEEN], shapes[:, shares > _UNSEEN]
     for index in range(_PASSES):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import comb
 
 import numpy as np
 from scipy import linalg
@@ -41,7 +42,7 @@ class Sampling:
             splines = BSpline(spacing * np.arange(-3.0, count + 1), np.eye(count), 3)
             return splines(np.arange(periods * per_period + 1) / per_period, order)
 
-        self.across, self.down = ([basis(periods, order) for order in range(3)] for periods in size)
+        self.across, self.down = ([basis(periods, order) for order in range(4)] for periods in size)
         self.shape = len(self.down[0]), len(self.across[0])
         self.knots = self.down[0].shape[1], self.across[0].shape[1]
         self.points = np.indices(self.shape)[::-1] / per_period
@@ -74,6 +75,11 @@ class Sampling:
     def bending(self, weights: Array | float) -> Array:
         """The thin-plate energy."""
         return self.gram(weights, 2, 0) + 2 * self.gram(weights, 1, 1) + self.gram(weights, 0, 2)
+
+    def uneven_bending(self, weights: Array | float) -> Array:
+        """The energy of the third derivatives, which leaves a steady curvature free."""
+        parts = [comb(3, du) * self.gram(weights, du, 3 - du) for du in range(4)]
+        return np.sum(parts, axis=0)
 
 
 def solve(bands: Array, right: Array) -> Array:

@@ -81,7 +81,7 @@ def track_tags(tagged: TaggedPlane, settings: TagSettings) -> TagTrack:
     crossings, existence = crossings[kept], tags.existence[:, kept]
     stages = {"registration": rough.move(crossings), "sampler": sampled[:, kept]}
     if settings.method == "tdmcmc":
-        field = pool(window, field, np.clip(depth / 0.3, 0, 1))
+        field = pool(window, field, np.clip(depth / 0.3, 0, 1) ** 2)
         positions = field.move(crossings)
         seen = length(positions - stages["sampler"]) < _STRAYED
     else:
