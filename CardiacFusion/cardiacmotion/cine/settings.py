@@ -28,8 +28,11 @@ class RegistrationSettings:
 @dataclass(frozen=True)
 class TrackingSettings:
     registration: RegistrationSettings = RegistrationSettings()
-    signal_range: tuple[float, float] = (-0.2, 0.8)
-    """Signal outside this is clipped, so that fat and the flow within the blood do not outweigh the wall."""
+    darkest: float = -0.2
+    brightest_sa: float = 0.8
+    """Signal outside these is clipped, so that fat and the swirl of the blood do not outweigh the wall."""
+    brightest_la: float = 1.0
+    """The long axis needs the contrast between blood, leaflets and fat to follow the hinges."""
     hinge_depth_px: float = 1.5
     """A hinge moves with the muscle this far beside it; the valve and the blood at the hinge move otherwise."""
     roundness: float = 5.0

@@ -9,7 +9,7 @@ from cardiacmotion.cine.refinement import draw_to_edge, keep_wall, match_profile
 from cardiacmotion.cine.registration import build_pyramids, register
 from cardiacmotion.cine.settings import TrackingSettings
 from cardiacmotion.cine.track import PlaneTrack
-from cardiacmotion.cine.window import Window
+from cardiacmotion.cine.window import Window, outer_border
 from cardiacmotion.study import curves
 
 
@@ -22,19 +22,20 @@ def track_plane(window: Window, settings: TrackingSettings) -> PlaneTrack:
     pairs = zip(pyramids, pyramids[1:] + pyramids[:1] * periodic, strict=False)
     links = [register(fixed, moving, settings.registration) for fixed, moving in pairs]
 
-    drawn = np.array(list(window.borders_px.values()))
+    # A cavity that was drawn alone gets a nominal wall, for `keep_wall`.
+    borders = window.borders_px | {"epi": outer_border(window.borders_px, closed=closed)}
+    drawn = np.array(list(borders.values()))
     carriers = drawn if closed else _with_hinges_in_muscle(drawn, settings)
     positions, drift = (track_round_cycle if periodic else track_part_cycle)(links, carriers.reshape(-1, 2), frame)
     positions = positions.reshape(-1, *drawn.shape) + drawn - carriers
-    tracks = dict(zip(window.borders_px, positions.swapaxes(0, 1), strict=True))
+    tracks = dict(zip(borders, positions.swapaxes(0, 1), strict=True))
     if closed:
         tracks = {surface: round_off(track, frame, settings) for surface, track in tracks.items()}
+    tracks["epi"] = match_profiles(tracks["epi"], images, frame, settings, closed=closed)
     if "endo" in tracks:
-        tracks["endo"] = draw_to_edge(tracks["endo"], lit, frame, settings, closed=closed)
-    if "epi" in tracks:
-        tracks["epi"] = match_profiles(tracks["epi"], images, frame, settings, closed=closed)
-    if len(tracks) == 2:
-        tracks["endo"] = keep_wall(tracks["endo"], tracks["epi"], frame, settings, closed=closed)
+        endo = draw_to_edge(tracks["endo"], lit, frame, settings, closed=closed)
+        tracks["endo"] = keep_wall(endo, tracks["epi"], frame, settings, closed=closed)
+    tracks = {surface: tracks[surface] for surface in window.borders_px}
 
     drift_mm = window.grid.spacing_mm[0] * drift.reshape(-1, *drawn.shape[:2]).swapaxes(0, 1)
     return PlaneTrack(
@@ -42,7 +43,7 @@ def track_plane(window: Window, settings: TrackingSettings) -> PlaneTrack:
         frame=frame,
         periodic=periodic,
         borders_mm={surface: window.grid.to_patient(track) for surface, track in tracks.items()},
-        drift_mm=dict(zip(tracks, drift_mm, strict=True)),
+        drift_mm=dict(zip(tracks, drift_mm, strict=False)),
         wall_share=_wall_share(window, images, tracks),
     )
 
@@ -55,7 +56,9 @@ def normalised(window: Window, settings: TrackingSettings) -> Array:
         bright = np.maximum(np.percentile(images[:, window.cavity], 90, axis=1), 1e-3)
         gain = np.clip(bright[window.frame] / bright, 0.5, 2.0)[:, None, None]
         images *= 1 + (gain - 1) * ndimage.gaussian_filter(window.cavity.astype(np.float32), 1.0)
-    return np.clip(images, *settings.signal_range)
+    return np.clip(
+        images, settings.darkest, settings.brightest_sa if window.contour.short_axis else settings.brightest_la
+    )
 
 
 def _last_leads_to_first(images: Array) -> bool:
@@ -79,8 +82,7 @@ def _wall_share(window: Window, images: Array, tracks: dict[str, Array]) -> Arra
     drawn = window.borders_px
     wall_px = np.median(curves.distance_to(drawn["endo"], drawn["epi"], closed=closed)) if "epi" in drawn else 6.0
     depths = wall_px * np.linspace(0.1, 1.0, 8)[:, None]
-    muscle = []
-    for image, border in zip(images, endo, strict=True):
-        across = border[:, None] + curves.outward_normals(border, closed=closed)[:, None] * depths
-        muscle.append(np.clip(1.25 - 2.5 * np.abs(curves.sample(image, across)), 0, 1).mean(axis=1))
-    return np.mean(np.array(muscle) >= 0.65 * muscle[window.frame], axis=1)
+    across = endo[:, :, None] + curves.outward_normals(endo, closed=closed)[:, :, None] * depths
+    signal = np.array([curves.sample(image, pixels) for image, pixels in zip(images, across, strict=True)])
+    muscle = np.clip(1.25 - 2.5 * np.abs(signal), 0, 1).mean(axis=2)
+    return np.mean(muscle >= 0.65 * muscle[window.frame], axis=1)
