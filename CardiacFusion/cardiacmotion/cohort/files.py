@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from cardiacmotion import __version__
@@ -37,7 +38,9 @@ class StudyFiles:
     def stamp(self, kind: str, settings: object) -> str:
         """Changes with the program, the settings, and the place, size or time of any file that `kind` reads."""
         sources = [*self.images, *(self.contours if kind == "cine" else [])]
-        files = sorted({_holder(source).resolve() for source in sources})
+        real = cache(Path.resolve)  # a study has thousands of files in a few folders
+        holders = map(_holder, sources)
+        files = sorted({real(file) if file.is_symlink() else real(file.parent) / file.name for file in holders})
         facts = [(str(file), (stat := file.stat()).st_size, stat.st_mtime_ns) for file in files]
         return hashlib.sha256(ascii((__version__, settings, facts, len(self.images))).encode()).hexdigest()
 

@@ -131,7 +131,8 @@ def do_study(entry: Entry, store: Store, overwrite: bool) -> Outcome:
     with _collected_warnings() as notes:
         job.run(overwrite=overwrite)
     job.outcome.notes = list(dict.fromkeys(notes))
-    gc.collect()  # figures hold their images in cycles, which would pile up
+    if job.outcome.draft:
+        gc.collect()  # figures hold their images in cycles, which would pile up
     return job.outcome
 
 

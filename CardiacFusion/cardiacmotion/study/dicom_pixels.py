@@ -59,18 +59,33 @@ def _encoded(file: DicomFile, index: int) -> bytes:
 
 
 def _decoded(file: DicomFile, frame: bytes) -> Array:
-    """The frame goes into a data set of its own, so that no decoder sees the rest of the header."""
+    """No decoder sees the rest of the header."""
+    facts, syntax = file.facts, file.syntax
+    layout = {
+        "Rows": facts["Rows"],
+        "Columns": facts["Columns"],
+        "BitsAllocated": facts["BitsAllocated"],
+        "BitsStored": facts.get("BitsStored", facts["BitsAllocated"]),
+        "PixelRepresentation": facts.get("PixelRepresentation", 0),
+    }
+    if not syntax.is_encapsulated:
+        return _native(syntax, frame, *layout.values())
     data = Dataset()
-    data.Rows, data.Columns, data.BitsAllocated = (file.facts[key] for key in ("Rows", "Columns", "BitsAllocated"))
-    data.BitsStored = file.facts.get("BitsStored", data.BitsAllocated)
-    data.PixelRepresentation = file.facts.get("PixelRepresentation", 0)
-    data.SamplesPerPixel, data.PhotometricInterpretation = 1, "MONOCHROME2"
+    data.update(layout | {"SamplesPerPixel": 1, "PhotometricInterpretation": "MONOCHROME2"})
     data.file_meta = FileMetaDataset()
-    data.file_meta.TransferSyntaxUID = file.syntax
-    data.add_new("PixelData", "OB", encapsulate([frame]) if file.syntax.is_encapsulated else frame)
-    if file.syntax.is_encapsulated and file.syntax != uid.RLELossless:
-        _check_code_stream(frame, data, is_jpeg=file.syntax in _JPEG)
-    return _by_gdcm(data) if file.syntax in _JPEG else get_decoder(file.syntax).as_array(data)[0]
+    data.file_meta.TransferSyntaxUID = syntax
+    data.add_new("PixelData", "OB", encapsulate([frame]))
+    if syntax != uid.RLELossless:
+        _check_code_stream(frame, data, is_jpeg=syntax in _JPEG)
+    return _by_gdcm(data) if syntax in _JPEG else get_decoder(syntax).as_array(data)[0]
+
+
+def _native(syntax: uid.UID, frame: bytes, rows: int, columns: int, allocated: int, stored: int, signed: int) -> Array:
+    """Without a data set, which takes longer to make than the frame to decode."""
+    options: dict[str, Any] = {"rows": rows, "columns": columns, "number_of_frames": 1, "samples_per_pixel": 1}
+    options |= {"bits_allocated": allocated, "bits_stored": stored, "pixel_representation": signed}
+    options |= {"photometric_interpretation": "MONOCHROME2", "pixel_keyword": "PixelData"}
+    return get_decoder(syntax).as_array(frame, **options)[0]
 
 
 def _check_code_stream(frame: bytes, data: Dataset, *, is_jpeg: bool) -> None:

@@ -31,8 +31,7 @@ def _motion(plane: Plane) -> tuple[Array, Array]:
     """Coarse pixel positions, and how strongly each changes at the rate of the beat."""
     step = max(max(plane.grid.shape) // _SAMPLES_A_SIDE, 1)
     wave = np.exp(2j * np.pi * plane.phases)
-    beat = np.abs(np.tensordot(wave - wave.mean(), plane.read_frames()[:, ::step, ::step], 1)) / plane.frames
-    strength = ndimage.gaussian_filter(beat, 1.0)
-    return plane.grid.pixel_centres_mm()[::step, ::step].reshape(-1, 3), (strength - np.median(strength)).clip(
-        0
-    ).ravel()
+    coarse = np.array([plane.read_frame(frame)[::step, ::step].copy() for frame in range(plane.frames)])
+    strength = ndimage.gaussian_filter(np.abs(np.tensordot(wave - wave.mean(), coarse, 1)) / plane.frames, 1.0)
+    above = np.maximum(strength - np.median(strength), 0)
+    return plane.grid.pixel_centres_mm()[::step, ::step].reshape(-1, 3), above.ravel()
