@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-ALL = ("real", "synthetic", "draft", "tags", "wall", "speed", "parts", "reading", "modules", "cohort")
+ALL = ("real", "synthetic", "draft", "tags", "wall", "speed", "parts", "reading", "features", "cohort")
 
 for name in sys.argv[1:] or ALL:
     importlib.import_module(f"benchmarks.{name}").run()

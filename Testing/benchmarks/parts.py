@@ -1,9 +1,6 @@
-"""The time of one registration, one smoothed track, `tags` and `report`, beside the peers' on the same input."""
+"""The time of one registration, one smoothed track and `tags`, beside the peers' on the same input."""
 
-import subprocess
-import sys
 import tempfile
-import timeit
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -11,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from filterpy.kalman import MerweScaledSigmaPoints, UnscentedKalmanFilter
 
-from benchmarks.peers import PEERS, crops, elastix
+from benchmarks.peers import PEERS, crops, elastix, elastix_for_tags
 from benchmarks.table import print_table
+from benchmarks.timing import command, seconds
 from cardiacmotion.cine.registration import build_pyramids, register
 from cardiacmotion.cine.settings import RegistrationSettings
 from cardiacmotion.compute import computing, parallel_map
@@ -27,16 +25,11 @@ from support.synthetic import Written
 
 
 def ms(action, repeats=3):
-    """The median, after a run that compiles and loads."""
-    return 1000 * float(np.median(timeit.repeat(action, number=1, repeat=1 + repeats)[1:]))
+    return 1000 * seconds(action, repeats)
 
 
 def all_pairs(method, images):
     return [method(*pair) for pair in pairwise(images)]
-
-
-def command(*arguments):
-    subprocess.run([sys.executable, "-m", "cardiacmotion", *arguments], check=True, capture_output=True)
 
 
 def pair_rows(study):
@@ -88,20 +81,23 @@ def smoother_row():
     return ["Smoothing one track", ms(ours) / tracks, "FilterPy", ms(theirs)]
 
 
-def tags_row(folder):
+def tags_rows(folder):
     ring = Ring()
     plane = ring.plane()
     write_series(plane, folder / "ring")
-    images = crops(plane, np.add(ring.centre, [[-ring.outer], [ring.outer]]), range(plane.frames))[0]
+    frames = plane.read_frames()
+    crop = crops(plane, np.add(ring.centre, [[-ring.outer], [ring.outer]]), range(plane.frames))[0]
     own = ms(partial(command, "tags", folder / "ring", "-o", folder / "tags", "--overwrite"))
-    return ["`tags`, 30 frames of 256 x 176", own, "elastix alone", ms(partial(all_pairs, elastix, images), 1)]
+    peers = {
+        "elastix for tags": lambda: [elastix_for_tags(frames[0], frame) for frame in frames],
+        "elastix, on a crop": partial(all_pairs, elastix, crop),
+    }
+    return [["`tags`, 30 frames of 256 x 176", own, name, ms(peer, 1)] for name, peer in peers.items()]
 
 
 def run():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         study = Written.make(folder, 200, base=Protocol())
-        rows = [*pair_rows(study), smoother_row(), tags_row(folder)]
+        rows = [*pair_rows(study), smoother_row(), *tags_rows(folder)]
         print_table(["Job", "Ours, ms", "Peer", "Its ms", "Times faster"], [[*row, row[3] / row[1]] for row in rows])
-        command("cine", study.dicom, "--contours", *study.contours, "-o", folder / "out")
-        print(f"`report` takes {ms(partial(command, 'report', folder / 'out')) / 1000:.1f} s.")

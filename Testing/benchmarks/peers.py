@@ -21,13 +21,21 @@ def demons(fixed, moving):
 
 def elastix(fixed, moving):
     """A B-spline of 7 pixels, mean squares, and two levels of 100 iterations."""
+    changes = {"Metric": ["AdvancedMeanSquares"], "Registration": ["MultiResolutionRegistration"]}
+    return _elastix(fixed, moving, 2, 7.0, changes | {"MaximumNumberOfIterations": ["100"]})
+
+
+def elastix_for_tags(fixed, moving):
+    """Its defaults, whose mutual information survives fading: three levels down to a B-spline of 8 pixels."""
+    return _elastix(fixed, moving, 3, 8.0, {})
+
+
+def _elastix(fixed, moving, levels, spacing, changes):
     import itk
 
     settings = itk.ParameterObject.New()
-    own = dict(settings.GetDefaultParameterMap("bspline", 2, 7.0))
-    own |= {"Metric": ["AdvancedMeanSquares"], "Registration": ["MultiResolutionRegistration"]}
-    own |= {"MaximumNumberOfIterations": ["100"], "WriteResultImage": ["false"]}
-    settings.AddParameterMap(own)
+    own = dict(settings.GetDefaultParameterMap("bspline", levels, spacing))
+    settings.AddParameterMap(own | changes | {"WriteResultImage": ["false"]})
     fixed, moving = (itk.image_from_array(np.ascontiguousarray(image)) for image in (fixed, moving))
     method = itk.ElastixRegistrationMethod.New(fixed, moving, parameter_object=settings)
     method.Update()
@@ -62,6 +70,10 @@ def crops(plane, points, frames):
     return np.array([plane.read_frame(k % plane.frames)[low[1] : high[1], low[0] : high[0]] for k in frames]), low
 
 
+def displaced(points, field):
+    return points + np.column_stack([curves.sample(field[..., axis], points) for axis in (0, 1)])
+
+
 def carry(register, contour, start, end):
     """The endocardium of frame `start` carried forwards to frame `end`, and the seconds that each pair took."""
     plane = contour.plane
@@ -69,6 +81,5 @@ def carry(register, contour, start, end):
     images, low = crops(plane, points, range(start, start + (end - start) % plane.frames + 1))
     began = time.perf_counter()
     for pair in pairwise(images):
-        field = register(*pair)
-        points = points + np.column_stack([curves.sample(field[..., axis], points - low) for axis in (0, 1)])
+        points = low + displaced(points - low, register(*pair))
     return plane.grid.to_patient(points), (time.perf_counter() - began) / (len(images) - 1)

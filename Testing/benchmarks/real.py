@@ -17,6 +17,11 @@ def ef_by_area(diastolic, systolic, names):
     )
 
 
+def with_area(border, area):
+    centre = border.mean(0)
+    return centre + (border - centre) * np.sqrt(area / curves.area(border))
+
+
 def column(study):
     """For each method the error, and the EF by area."""
     planes = read_study([study.dicom])
@@ -31,9 +36,14 @@ def column(study):
         for frame in frames
     )
     names = [name for name in systolic if name.startswith("sa")]
+    tracked["Ours, told each slice's true area"] = tracked["Ours"] | {
+        name: with_area(tracked["Ours"][name], curves.area(systolic[name])) for name in names
+    }
     found = {key: (study.endocardial_error_mm(each), ef_by_area(drawn, each, names)) for key, each in tracked.items()}
     if mapse_mm := result.measures["mapse_mm"]:
-        print(f"Our MAPSE on {study.name} is {mapse_mm:.1f} mm.")
+        wall_ml = result.curves["myocardium_ml"]
+        swing = 100 * np.ptp(wall_ml) / wall_ml[study.contoured_frame]
+        print(f"On {study.name}, MAPSE is {mapse_mm:.1f} mm and the wall's volume spans {swing:.1f}% over the beat.")
     return {"Reference": (0.0, ef_by_area(diastolic, systolic, names))} | found
 
 

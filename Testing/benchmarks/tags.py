@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.peers import displaced, elastix_for_tags
 from benchmarks.table import print_table
 from cardiacmotion.cli.compare import compare_views
 from cardiacmotion.compute import computing, parallel_map
@@ -37,15 +38,25 @@ def ring_scores(noise, seed):
     return [*(error for error, _ in scores), 100 * scores[-1][1]]
 
 
+def elastix_error(noise, seed):
+    """It is given the true crossings of the first frame, 2 pixels or more inside the wall."""
+    ring = Ring()
+    frames, crossings = ring.plane(NOISE_DB[noise], seed).read_frames(), ring.crossings()
+    crossings = crossings[(np.abs(crossings) >= ring.inner + 2) & (np.abs(crossings) <= ring.outer - 2)]
+    start = np.column_stack([crossings.real, crossings.imag]) + ring.centre
+    moved = [displaced(start, elastix_for_tags(frames[0], frame)) for frame in frames[1:]]
+    return ring.score(ring.grid.to_patient(np.array([start, *moved])))[0]
+
+
 def ring():
     rows = []
     for noise in NOISE_DB:
         with computing():
             scores = np.array(parallel_map(lambda seed, noise=noise: ring_scores(noise, seed), range(100, 105)))
         errors = [f"{error:.3f}" for error in scores[:, :-1].mean(0)]
-        rows.append([noise, *errors, PAPER_PX[noise], f"{scores[:, -1].min():.0f}"])
+        rows.append([noise, f"{elastix_error(noise, 100):.3f}", *errors, PAPER_PX[noise], f"{scores[:, -1].min():.0f}"])
     stages = ["Registration alone", "Sampler's means", "`tdmcmc`"]
-    print_table(["Noise", "`harp`", "`pf`", *stages, "The paper", "Least found, %"], rows)
+    print_table(["Noise", "elastix", "`harp`", "`pf`", *stages, "The paper", "Least found, %"], rows)
 
 
 def hearts():

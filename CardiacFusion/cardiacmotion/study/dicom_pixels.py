@@ -61,7 +61,7 @@ def _encoded(file: DicomFile, index: int) -> bytes:
 def _decoded(file: DicomFile, frame: bytes) -> Array:
     """No decoder sees the rest of the header."""
     facts, syntax = file.facts, file.syntax
-    layout = {
+    layout: dict[Any, Any] = {
         "Rows": facts["Rows"],
         "Columns": facts["Columns"],
         "BitsAllocated": facts["BitsAllocated"],
