@@ -71,7 +71,8 @@ def _decoded(file: DicomFile, frame: bytes) -> Array:
     if not syntax.is_encapsulated:
         return _native(syntax, frame, *layout.values())
     data = Dataset()
-    data.update(layout | {"SamplesPerPixel": 1, "PhotometricInterpretation": "MONOCHROME2"})
+    data.update(layout)
+    data.SamplesPerPixel, data.PhotometricInterpretation = 1, "MONOCHROME2"
     data.file_meta = FileMetaDataset()
     data.file_meta.TransferSyntaxUID = syntax
     data.add_new("PixelData", "OB", encapsulate([frame]))
