@@ -126,10 +126,10 @@ class SceneStudy:
 
     def _add_sequence(self, stack: Stack) -> None:
         shown, clock = Volume.of(stack.planes), self.clock
-        frames = (volume_node(_voxels_at(shown, clock, k), shown.grid, shown.across_mm) for k in range(clock.frames))
+        frames = (volume_node(shown.voxels_at(clock, k), shown.grid, shown.across_mm) for k in range(clock.frames))
         volume = self.nodes.new_playing(f"stack{stack.number}", view_title(stack.view), frames, self.browser)
         near = length(shown.grid.pixel_centres_mm() - shown.grid.project(np.array(self._facts["centre_mm"])))
-        voxels = _voxels_at(shown, clock, clock.frames // 3)[list(shown.slices)]
+        voxels = shown.voxels_at(clock, clock.frames // 3)[list(shown.slices)]
         heart = voxels[:, near < 0.2 * shown.grid.field_mm]
         display = volume.GetDisplayNode()
         display.AutoWindowLevelOff()  # it would be worked out for each frame, and flicker
@@ -167,16 +167,6 @@ def _plane(record: Node, index: int, facts: dict) -> Plane:
     (origin_mm, steps_mm), frames = place_of(volume), slicer.util.arrayFromVolume(volume)
     grid = Grid(origin_mm, steps_mm[:2], frames.shape[1:])
     return described(facts, grid, float(length(steps_mm[2])), lambda k: frames[k].astype(np.float32))
-
-
-def _voxels_at(shown: Volume, clock: Plane, frame: int) -> Array:
-    """(slices, rows, columns). All frames of a large stack at once would take a gigabyte more, and seconds."""
-
-    def still(plane: Plane) -> Plane:
-        own = plane.frame_matching(clock, frame)
-        return replace(plane, times_ms=plane.times_ms[[own]], read_frame=lambda _frame: plane.read_frame(own))
-
-    return replace(shown, slices={index: still(plane) for index, plane in shown.slices.items()}).voxels(still(clock))[0]
 
 
 def _in_stacks(planes: Sequence[Plane]) -> list[list[Plane]]:

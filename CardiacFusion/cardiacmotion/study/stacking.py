@@ -39,22 +39,23 @@ class Volume:
         """The nearest slice that has a plane."""
         return min(self.slices, key=lambda index: abs(self.slices[index].grid.distance_mm(point_mm)))
 
-    def voxels(self, clock: Plane) -> Array:
-        """(frames, slices, rows, columns) at the frames of `clock`."""
-        images = {index: self._on_grid(plane, clock) for index, plane in self.slices.items()}
-        voxels = np.zeros((clock.frames, max(images) + 1, *self.grid.shape), np.result_type(*images.values()))
-        for index, frames in images.items():
-            voxels[:, index] = frames
+    def voxels_at(self, clock: Plane, frame: int) -> Array:
+        """(slices, rows, columns) at a frame of `clock`. All frames of a large stack would take a gigabyte."""
+        images = {
+            index: self._on_grid(plane.read_frame(plane.frame_matching(clock, frame)), plane.grid)
+            for index, plane in self.slices.items()
+        }
+        voxels = np.zeros((max(images) + 1, *self.grid.shape), np.result_type(*images.values()))
+        for index, image in images.items():
+            voxels[index] = image
         return voxels
 
-    def _on_grid(self, plane: Plane, clock: Plane) -> Array:
-        frames = plane.read_frames()[[plane.frame_matching(clock, frame) for frame in range(clock.frames)]]
+    def _on_grid(self, image: Array, own: Grid) -> Array:
         corners = np.array([[0, 0], [1, 0], [0, 1]]) * self.grid.shape[::-1]
-        same = np.allclose(plane.grid.to_pixels(self.grid.to_patient(corners)), corners, atol=0.05)
-        if same and plane.grid.shape == self.grid.shape:
-            return compact(frames)
-        pixels = plane.grid.to_pixels(self.grid.pixel_centres_mm())
-        return np.array([sample(np.pad(frame, 1), pixels + 1) for frame in frames])
+        same = np.allclose(own.to_pixels(self.grid.to_patient(corners)), corners, atol=0.05)
+        if same and own.shape == self.grid.shape:
+            return compact(image)
+        return sample(np.pad(image, 1), own.to_pixels(self.grid.pixel_centres_mm()) + 1)
 
 
 def compact(values: Array) -> Array:
