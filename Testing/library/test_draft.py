@@ -123,6 +123,13 @@ def test_cine_without_contours_stops_where_no_heart_beats(study, heart):
         analyse_drafted(changed(Study(tuple(of_view(study, "sa")[1:6])), spoiled))
 
 
+def test_a_lone_slice_that_looks_like_no_ventricle_is_drafted_in_doubt(study):
+    plane = of_view(study, "sa")[3]
+    flat = 100 + np.random.default_rng(1).standard_normal((plane.frames, *plane.grid.shape), np.float32)
+    draft = draft_contours(Study((replace(plane, read_frame=flat.__getitem__),)))
+    assert draft.distrust.startswith("1 of 1 planes are in doubt")
+
+
 def test_tracks_pass_through_both_contoured_frames(synthetic, study, result, tmp_path):
     """The second contours are of an earlier frame, so that they differ well from what is tracked."""
     frame = result.measures["end_systole_frame"]

@@ -161,6 +161,7 @@ def _drafts(
         return long_axis
     merits, last = _with_long_axis(stack, [each for each in long_axis if not each.doubt])
     first = first_in_ventricle(merits)
+    last = max(first, last)
     kept = [n for n, ring in enumerate(stack.rings) if first <= n <= last or ring.cavity.patch.plane in clicked]
     rings, short_axis = [stack.rings[n] for n in kept], []
     beat = confidence.beat_score(float(np.percentile([ring.cavity.emptying for ring in rings], 75)))

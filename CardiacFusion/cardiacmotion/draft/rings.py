@@ -100,8 +100,8 @@ def is_past_apex(rings: Sequence[Ring]) -> bool:
 
 
 def first_in_ventricle(merits: Array) -> int:
-    """The cut that leaves most merit below it, in the upper part of the stack."""
-    return int(np.argmin(np.cumsum([0, *merits[: (len(merits) + 1) // 2]])))
+    """The cut that leaves most merit below it, in the upper part of the stack. It leaves a slice."""
+    return int(np.argmin(np.cumsum([0, *merits[:-1][: (len(merits) + 1) // 2]])))
 
 
 def insertions(rings: Sequence[Ring]) -> list[Array]:
