@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from cardiacmotion.analysis import analyse_cine
+from cardiacmotion.analysis import CineSettings, analyse_cine
 from cardiacmotion.arrays import length
 from cardiacmotion.cine.corrections import Corrections
 from cardiacmotion.cli.main import main
@@ -111,6 +111,18 @@ def test_cine_without_contours_drafts_them_and_says_so(synthetic, result, tmp_pa
     assert (drafted.settings["drafted"], result.settings["drafted"]) == (True, False)
     assert drafted.warnings[0] == UNCHECKED
     assert drafted.measures["ef_percent"] == pytest.approx(result.measures["ef_percent"], abs=4)
+
+
+def test_long_axis_views_with_their_own_frame_count_are_tracked_from_the_drafted_moment(study, result):
+    def late(plane):
+        step = 2 if plane.view == "sa" else 1
+        frames = np.roll(plane.read_frames(), 8, axis=0)[::step]
+        return replace(plane, times_ms=plane.times_ms[::step], read_frame=frames.__getitem__)
+
+    planes = (*of_view(study, "sa")[1:5], *of_view(study, "2ch", "4ch"))
+    drafted = analyse_drafted(changed(Study(planes), late), CineSettings(views="la"))
+    assert [plane.frame for plane in drafted.planes] == [8, 8]
+    assert drafted.measures["ef_percent"] == pytest.approx(result.measures["ef_percent"], abs=5)
 
 
 @pytest.mark.parametrize("heart", [0.0, 1.0], ids=["noise alone", "a still image"])
