@@ -12,7 +12,7 @@ from cardiacmotion.errors import InputError
 from cardiacmotion.study.borders import base_direction, closed_border, open_borders
 from cardiacmotion.study.geometry import TYPICAL_AXIS, Grid
 from cardiacmotion.study.labelmaps import lay_on_planes, read_label_map
-from cardiacmotion.study.plane import Plane
+from cardiacmotion.study.plane import Plane, series_name
 from cardiacmotion.study.tissues import Masks, cavity_and_wall, touching_label, without_specks
 from cardiacmotion.study.views import parallel_stacks
 
@@ -126,7 +126,7 @@ def _check_directions(planes: list[Plane]) -> None:
     for plane in planes:
         if across and plane.view == "other" and abs(plane.grid.normal @ across[0]) > _MOST_OBLIQUE:
             raise InputError(
-                f"Series {plane.series} is outlined, but is neither parallel to the short-axis stack "
+                f"A plane of {series_name(plane.series)} is outlined, but is neither parallel to the short-axis stack "
                 "nor a long-axis view; leave its contour out."
             )
 

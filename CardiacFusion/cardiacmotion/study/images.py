@@ -64,8 +64,8 @@ def _plane(images: list[Image]) -> Plane:
         timed=phases is None,
         sources=tuple(image.source for image in images) if first.source else (),
     )
-    one_echo = len({image.echo_ms and round(image.echo_ms, 1) for image in images}) <= 2
-    return replace(plane, kind=kind_of(plane, first.image_type, first.description) if one_echo else "other")
+    steady_echo = len({image.echo_ms and round(image.echo_ms, 1) for image in images}) <= 2
+    return replace(plane, kind=kind_of(plane, first.image_type, first.description) if steady_echo else "other")
 
 
 def _untimed_phases(images: list[Image]) -> Array | None:

@@ -10,7 +10,8 @@ from scipy import ndimage
 
 from cardiacmotion.arrays import Array, unit
 from cardiacmotion.errors import InputError
-from cardiacmotion.study.images import Image, group_images
+from cardiacmotion.study.image import Image
+from cardiacmotion.study.images import group_images
 from cardiacmotion.study.kinds import LONGEST_BEAT_MS, MIN_FRAMES, tags_fade
 from cardiacmotion.study.plane import MAX_FRAMES, MAX_PIXELS_A_SIDE, Plane, Study, likely_thickness_mm
 from cardiacmotion.study.selection import Selection
