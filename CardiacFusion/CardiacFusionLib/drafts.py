@@ -21,18 +21,17 @@ class SceneDrafts:
         doubts = self._facts(stack).get("doubts", {}) if clicked_only else {}
         planes = [plane for plane in planes if plane["clicked"] or not clicked_only]
         contours = [{name: np.array(border) for name, border in plane["borders_mm"].items()} for plane in planes]
-        if not planes:
-            doubts = {"0": _("no ventricle was found; press Redo")}
-        else:
-            outlines.fill_outline(node, stack, contours, keep_others=clicked_only)
+        if not planes:  # whatever the view holds stays, and is as much a draft as before
+            self._keep(stack, self._facts(stack).get("fingerprint", []), {"0": _("no ventricle was found; press Redo")})
+            return
+        outlines.fill_outline(node, stack, contours, keep_others=clicked_only)
         volume = Volume.of(stack.placed_planes)
         for plane, borders_mm in zip(planes, contours, strict=True):
             doubts[str(volume.index_at(borders_mm["endo"][0]))] = plane["doubt"]
         drafted = list(map(int, doubts))
         for index in (index for index in volume.slices if min(drafted) < index < max(drafted) and not clicked_only):
             doubts.setdefault(str(index), _("no cavity was found; press Redo"))
-        facts = {"fingerprint": outlines.fingerprint(node) if planes and not edited else [], "doubts": doubts}
-        self._parameters.SetParameter(f"draft{stack.number}", json.dumps(facts))
+        self._keep(stack, [] if edited else outlines.fingerprint(node), doubts)
 
     def forget(self, stack: Stack) -> None:
         self._parameters.UnsetParameter(f"draft{stack.number}")
@@ -50,6 +49,10 @@ class SceneDrafts:
         text = _("Check short-axis slice {number} of {count} from the base: {doubt}.")
         numbered = sorted((stack.planes.index(slices[index]) + 1, doubt) for index, doubt in doubts.items())
         return [text.format(number=number, count=len(stack.planes), doubt=doubt) for number, doubt in numbered]
+
+    def _keep(self, stack: Stack, fingerprint: list[float], doubts: dict[str, str | None]) -> None:
+        facts = {"fingerprint": fingerprint, "doubts": doubts}
+        self._parameters.SetParameter(f"draft{stack.number}", json.dumps(facts))
 
     def _facts(self, stack: Stack) -> dict:
         return dict(json.loads(self._parameters.GetParameter(f"draft{stack.number}") or "{}"))

@@ -152,7 +152,7 @@ class CardiacFusionLogic(StudyLogic):
         stacks = list(self.outlined.values())
         if not stacks:
             raise InputError(_("Nothing is outlined yet."))
-        return self._run(partial(self._write_input, stacks), [*self.frame_warnings, *self._unedited()])
+        return self._run(partial(self._write_input, stacks), [*self.frame_warnings, *self._draft_warnings()])
 
     def read_result(self) -> CineResult:
         """The result as the library has it, in LPS."""
@@ -187,11 +187,18 @@ class CardiacFusionLogic(StudyLogic):
         if planes and not outlines.can_fill(node):
             self.set_outline(view, node := outlines.new_outline(stack))
         self.drafts.take(stack, node, planes, clicked_only=clicked and outlines.is_drawn(node))
-        self.getParameterNode().SetParameter(f"edited{stack.number}", str(self.frame))
+        if planes:  # or what the view holds is still of its earlier frame
+            self.getParameterNode().SetParameter(f"edited{stack.number}", str(self.frame))
 
-    def _unedited(self) -> list[str]:
-        views = ", ".join(view_title(view) for view in self.outlined if view not in self.own_work)
-        return [_("Drafted contours were used without any edit in: {views}.").format(views=views)] if views else []
+    def _draft_warnings(self) -> list[str]:
+        """The views that are still as drafted, and what was in doubt in them."""
+        own = self.own_work
+        unedited = [stack for view, stack in self.outlined.items() if view not in own]
+        if not unedited:
+            return []
+        views = ", ".join(view_title(stack.view) for stack in unedited)
+        doubts = [doubt for stack in unedited for doubt in self.drafts.doubts(stack)]
+        return [_("Drafted contours were used without any edit in: {views}.").format(views=views), *doubts]
 
     def _open_editor(self, node: Node, stack: Stack, frame: int) -> None:
         outlines.open_segment_editor(node, stack)

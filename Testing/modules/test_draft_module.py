@@ -1,5 +1,7 @@
 """Draft, redo and correct, by clicking."""
 
+import json
+
 import numpy as np
 import pytest
 import slicer
@@ -19,6 +21,11 @@ def paint(user, view, masks, node=None):
     node, volume = node or user.logic.outline(view), user.logic.study.used[view].volume
     for mask, segment in zip(masks, node.GetSegmentation().GetSegmentIDs(), strict=True):
         slicer.util.updateSegmentBinaryLabelmapFromArray(mask.astype(np.uint8), node, segment, volume)
+
+
+def put_in_doubt(user, view):
+    parameters, name = user.logic.getParameterNode(), f"draft{user.logic.study.used[view].number}"
+    parameters.SetParameter(name, json.dumps(json.loads(parameters.GetParameter(name)) | {"doubts": {"0": "blurred"}}))
 
 
 def test_a_draft_spares_edits_is_redone_from_a_click_and_is_tracked_through_a_corrected_frame(
@@ -57,7 +64,10 @@ def test_a_draft_spares_edits_is_redone_from_a_click_and_is_tracked_through_a_co
     assert user.logic.own_work == ["sa", "2ch"]
     assert not slicer.mrmlScene.GetFirstNodeByName("Clicks")
 
+    for view in ("sa", "4ch"):
+        put_in_doubt(user, view)
     user.run()
+    assert [line for line in user.logic.read_result().warnings if "blurred" in line] == ["Check 4-chamber: blurred."]
     assert user.logic.read_result().measures["ef_percent"] == pytest.approx(result.measures["ef_percent"], abs=4)
     assert "without any edit in: 3-chamber, 4-chamber" in user.panel.result.warnings.label.text
 
@@ -86,3 +96,8 @@ def test_a_draft_spares_edits_is_redone_from_a_click_and_is_tracked_through_a_co
     click(user.panel.correction.drop)
     assert user.logic.result_is_stale
     assert slicer.mrmlScene.IsNodePresent(node)
+
+    user.logic.frame = 5
+    user.logic._take_draft("3ch", [], clicked=False)
+    assert "3ch" not in user.logic.own_work
+    assert "3-chamber was last drawn on frame 0, but the outlined frame is 5." in user.logic.frame_warnings
