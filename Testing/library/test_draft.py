@@ -111,6 +111,9 @@ def test_cine_without_contours_drafts_them_and_says_so(synthetic, result, tmp_pa
     assert (drafted.settings["drafted"], result.settings["drafted"]) == (True, False)
     assert drafted.warnings[0] == UNCHECKED
     assert drafted.measures["ef_percent"] == pytest.approx(result.measures["ef_percent"], abs=4)
+    x, y, _ = synthetic.scan.heart.to_heart(drafted.regional.insertions_mm).T
+    assert np.degrees(np.arctan2(y, x)) @ [1, -1] == pytest.approx(139, abs=15)  # the septum's width, not 120
+    assert drafted.regional.oriented_by == "images"
 
 
 def test_long_axis_views_with_their_own_frame_count_are_tracked_from_the_drafted_moment(study, result):

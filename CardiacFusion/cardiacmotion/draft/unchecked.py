@@ -9,6 +9,7 @@ from cardiacmotion.analysis import CineSettings, analyse_cine
 from cardiacmotion.cine.corrections import Corrections
 from cardiacmotion.draft.drafting import draft_contours
 from cardiacmotion.draft.folder import write_draft
+from cardiacmotion.draft.orienting import oriented_by_draft
 from cardiacmotion.errors import InputError
 from cardiacmotion.results.result import CineResult
 from cardiacmotion.study.plane import Study, clock_of
@@ -27,7 +28,8 @@ def analyse_drafted(
 ) -> CineResult:
     """As `analyse_cine`, from a draft at `settings.frame` or else at end-diastole.
 
-    Doubtful long-axis views are left out. Raises InputError if the draft is not to be trusted.
+    Doubtful long-axis views are left out, and the draft's insertions orient the segments unless some are given.
+    Raises InputError if the draft is not to be trusted.
     """
     study = study if isinstance(study, Study) else read_study(study, settings.selection)
     draft = draft_contours(study, settings.frame)
@@ -44,6 +46,7 @@ def analyse_drafted(
             result = analyse_cine(study, files, replace(settings, frame=frame), classifier, corrections)
         except InputError as error:
             raise InputError(f"With drafted contours: {error}") from error
+    result = oriented_by_draft(result, used, classifier)
     notes = [*draft.warnings, *used.doubts, *(f"{each.plane.name} is left out: {each.doubt}." for each in dropped)]
     return replace(
         result,
