@@ -72,7 +72,8 @@ def typed_number(text: str) -> float:
     grouped = re.fullmatch(r"[+-]?[1-9]\d{0,2}([ ,.'\u2019])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", plain)
     if grouped and (grouped[1] != "." or grouped[2] or grouped[3]):
         plain = plain.replace(grouped[1], "")
-    if re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", plain):
+    marked = any(char.isdigit() and not char.isdecimal() for char in text)  # a power or a footnote, now a plain digit
+    if not marked and re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", plain):
         value = float(plain.replace(",", "."))
         if math.isfinite(value):
             return value

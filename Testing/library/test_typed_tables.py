@@ -56,7 +56,7 @@ def test_numbers_are_read_in_any_locale(text):
     assert typed_number(text) == 1234.5
 
 
-@pytest.mark.parametrize("text", ["", "n/a", "nan", "1e999", "1_0", "1,234", "1,2,3", "#DIV/0!"])
+@pytest.mark.parametrize("text", ["", "n/a", "nan", "1e999", "1_0", "1,234", "1,2,3", "#DIV/0!", "1\u00b2"])
 def test_what_is_not_one_number_is_refused(text):
     with pytest.raises(InputError, match=r"not a number|decimals or thousands"):
         typed_number(text)
