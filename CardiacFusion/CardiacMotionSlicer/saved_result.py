@@ -84,6 +84,11 @@ class SavedResult:
         node = self.nodes.get("warnings")
         return str(node.GetText() or "") if node else ""
 
+    def exchange_warnings(self, old: Collection[str], new: Collection[str]) -> None:
+        """Show `new` in place of `old`. Any others stay."""
+        if node := self.nodes.get("warnings"):
+            node.SetText("\n".join([*(line for line in self.warnings.splitlines() if line not in old), *new]))
+
     @property
     def measures(self) -> list[tuple[str, ...]]:
         """The label, the value with its unit, and the definition of each."""

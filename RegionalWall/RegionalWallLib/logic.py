@@ -149,9 +149,11 @@ class RegionalWallLogic(ScriptedLoadableModuleLogic):
     def _revise(self, **changes: Any) -> None:
         saved = self._saved()
         revision = replace(Revision.of(self._regional()), **changes)
+        result = self.read_result()
         with saved.unpacked(REVISED_FILES) as folder:
-            revised = revision.write(self.read_result(), folder)
+            revised = revision.write(result, folder)
             saved.update_files(folder)
+        saved.exchange_warnings(result.warnings, revised.warnings)
         files = saved.nodes.get("files")
         self._read = (files, files.GetMTime()), revised
         if "insertions_mm" in changes:
