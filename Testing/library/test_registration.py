@@ -140,7 +140,9 @@ def test_a_wall_that_gains_more_area_than_muscle_can_is_held_back(frame, inner, 
     """Rings of 20 to 26 and of `inner` to 22 pixels: the wall grows by 23% or by 62%."""
     circle = np.exp(2j * np.pi * np.arange(64) / 64).view(float).reshape(-1, 2)
     endo, epi = np.multiply.outer([[20.0, inner], [26.0, 22.0]], circle)
-    radii = np.linalg.norm(keep_wall(endo, epi, frame, TrackingSettings(excess_undone=1.0), closed=True), axis=-1)
+    radii = np.linalg.norm(
+        keep_wall(endo, epi, frame, TrackingSettings(wall_gain=1.25, excess_undone=1.0), closed=True), axis=-1
+    )
     walls = np.array([26.0, 22.0]) ** 2 - radii.mean(1) ** 2
     assert radii[frame] == pytest.approx([20.0, inner][frame])
     assert walls[1] / walls[0] == pytest.approx(expected, abs=0.01)

@@ -17,6 +17,7 @@ from cardiacmotion.tags.analysis import analyse_tags
 from cardiacmotion.wall.entropy import entropy
 from cardiacmotion.wall.regions import overrule, with_regions
 from cardiacmotion.wall.segments import NAMES, Compass, membership
+from cardiacmotion.wall.strain import mid_wall
 from support.real_studies import GE, SIEMENS
 from support.synthetic import Written, transposed_and_flipped
 
@@ -60,6 +61,19 @@ def test_entropy_is_that_of_scipys_kernel_density(swing):
     places = np.linspace(curve.min() - 0.1, 1.1, 2000)
     expected = -integrate.trapezoid(density(places) * density.logpdf(places), places)
     assert entropy(30 * curve[:, None], np.ones((1, 1)))[0] == pytest.approx(expected, abs=0.03)
+
+
+@given(st.floats(15, 35), st.floats(4, 15), st.floats(0.4, 1.1), st.floats(0.75, 1.0))
+def test_the_mid_wall_follows_the_tissue_of_an_incompressible_tube(inner, wall, narrowing, shortening):
+    start = inner + wall * np.array([0, 0.5, 1])
+    radii = np.array([start, np.sqrt((narrowing * inner) ** 2 + (start**2 - inner**2) / shortening)])
+    turns, heights = np.meshgrid(np.arange(36) * np.pi / 18, np.arange(5.0))
+
+    def tube(radius, step):
+        return np.dstack([radius * np.cos(turns), radius * np.sin(turns), step * heights])
+
+    endo, middle, epi = (np.array([tube(each[0], 1), tube(each[1], shortening)]) for each in radii.T)
+    assert mid_wall(endo, epi, 0) == pytest.approx(middle, abs=1e-6)
 
 
 def test_a_healthy_heart_is_normal_and_its_measures_agree(result):

@@ -14,6 +14,7 @@ from cardiacmotion.study import curves
 from cardiacmotion.study.labelmaps import write_label_map
 from cardiacmotion.study.plane import Study
 from cardiacmotion.study.views import name_views
+from cardiacmotion.wall.samples import lattice_of
 
 ABNORMAL_BELOW = 0.6
 """A segment is abnormal if it keeps less than this share of the contraction that it would have in health."""
@@ -62,9 +63,9 @@ def labels_of(kept):
 
 def true_strains(heart, result):
     """Global longitudinal and circumferential strain of the tissue that starts on a result's mid-wall."""
-    middle = (result.surfaces["endo"].positions_mm[0] + result.surfaces["epi"].positions_mm[0])[:-1] / 2
-    rings = heart.follow(middle, 0, [0, heart.end_systole]).reshape(2, -1, 36, 3)
-    along, around = curves.arc_length(rings.swapaxes(1, 2)), curves.arc_length(rings[:, 1:-3])
+    middle = (lattice_of(result.surfaces["endo"])[0] + lattice_of(result.surfaces["epi"])[0]) / 2
+    rings = heart.follow(middle.reshape(-1, 3), 0, [0, heart.end_systole]).reshape(2, *middle.shape)
+    along, around = curves.arc_length(rings.swapaxes(1, 2)), curves.arc_length(rings[:, 4:-1, np.arange(-1, 36)])
     return 100 * np.mean(along[1] / along[0] - 1), 100 * np.mean(around[1] / around[0] - 1)
 
 

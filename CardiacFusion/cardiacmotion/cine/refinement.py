@@ -44,17 +44,19 @@ def match_profiles(track: Array, images: Array, frame: int, settings: TrackingSe
     Its edge is weak and of either sign, so registration lets the endocardium drag it inwards.
     """
     mode = "wrap" if closed else "nearest"
-    normals, profiles = _profiles(track, images, closed=closed)
     window = np.exp(-0.5 * (_PROFILE_PX / settings.edge_reach_px) ** 2)
     window /= window.sum()
-    profiles = ndimage.gaussian_filter1d(profiles, 0.5 / _STEP_PX)
-    slope = np.gradient(profiles + profiles[frame], _STEP_PX, axis=-1) / 2
-    slope -= 0.5 * (slope @ window)[..., None]  # a change of overall brightness is only half believed
-    pull, grip = (
-        ndimage.gaussian_filter1d(product @ window, 2 * settings.edge_pooling, mode=mode)
-        for product in (slope * (profiles[frame] - profiles), slope**2)
-    )
-    return track + np.clip(pull / (grip + _FAINTEST_EDGE**2), -1, 1)[..., None] * normals
+    for _ in range(settings.profile_steps):
+        normals, profiles = _profiles(track, images, closed=closed)
+        profiles = ndimage.gaussian_filter1d(profiles, 0.5 / _STEP_PX)
+        slope = np.gradient(profiles + profiles[frame], _STEP_PX, axis=-1) / 2
+        slope -= 0.5 * (slope @ window)[..., None]  # a change of overall brightness is only half believed
+        pull, grip = (
+            ndimage.gaussian_filter1d(product @ window, 2 * settings.edge_pooling, mode=mode)
+            for product in (slope * (profiles[frame] - profiles), slope**2)
+        )
+        track = track + np.clip(pull / (grip + _FAINTEST_EDGE**2), -1, 1)[..., None] * normals
+    return track
 
 
 def keep_wall(endo: Array, epi: Array, frame: int, settings: TrackingSettings, *, closed: bool) -> Array:

@@ -41,9 +41,11 @@ class TrackingSettings:
     """How far a border looks for its edge. Further away lie compacted trabeculae, or fat."""
     edge_pooling: float = 3.0
     """Points along the border over which the edge is averaged; twice as many for the fainter epicardium."""
+    profile_steps: int = 3
+    """Of the epicardium towards its edge, each of at most a pixel."""
     full_effect_px: float = 2.0
     """Smoothing and the edge take full effect after this much motion, so that a still wall stays as drawn."""
-    wall_gain: float = 1.25
-    """The most that the wall's area in a plane is expected to grow: that of muscle which shortens by a fifth."""
+    wall_gain: float = 1.28
+    """The most that the wall's area in a plane is expected to grow: that of muscle which shortens by 22%."""
     excess_undone: float = 0.75
     """The share of any further growth that is taken for compacted trabeculae."""

@@ -11,7 +11,7 @@ from cardiacmotion.results.regional import Regional
 from cardiacmotion.study.geometry import Grid
 from cardiacmotion.study.plane import View
 
-_STRAIN = "Peak engineering strain, (L - L0) / L0 from end-diastole,"
+_STRAIN = "Peak engineering strain, dL/L0 from end-diastole,"
 MEASURES = {
     "edv_ml": Measure("End-diastolic volume", "ml", "Within the endocardium, at its fullest."),
     "esv_ml": Measure("End-systolic volume", "ml", "Within the endocardium, at its emptiest."),
@@ -22,6 +22,12 @@ MEASURES = {
     "gcs_percent": Measure("Global circumferential strain", "%", f"{_STRAIN} of the mid-wall."),
     "grs_percent": Measure("Global radial strain", "%", f"{_STRAIN} of the whole wall's thickness."),
 }
+
+
+def listed_points(lattices: Array) -> Array:
+    """(frames, rings, meridians, ...) arrays whose ring 0 is the apex, in the order of a Surface."""
+    frames, rings, meridians, *rest = lattices.shape
+    return lattices[:, ::-1].reshape(frames, -1, *rest)[:, : (rings - 1) * meridians + 1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +41,7 @@ class Surface:
 
     @classmethod
     def from_lattices(cls, positions_mm: Array, velocities_mm_s: Array, sd_mm: Array) -> "Surface":
-        """From (frames, rings, meridians, ...) arrays whose ring 0 is the apex."""
-        frames, rings, meridians = sd_mm.shape
-
-        def listed(field: Array) -> Array:
-            return field[:, ::-1].reshape(frames, -1, *field.shape[3:])[:, : (rings - 1) * meridians + 1]
-
-        return cls(listed(positions_mm), listed(velocities_mm_s), listed(sd_mm), meridians)
+        return cls(listed_points(positions_mm), listed_points(velocities_mm_s), listed_points(sd_mm), sd_mm.shape[2])
 
     @property
     def triangles(self) -> Array:

@@ -6,9 +6,11 @@ import numpy as np
 
 from cardiacmotion.arrays import length, reject
 from cardiacmotion.errors import InputError
-from cardiacmotion.results.result import CineResult
+from cardiacmotion.results.result import CineResult, listed_points
 from cardiacmotion.results.sections import cut_by_plane
 from cardiacmotion.results.tag_result import MIDDLE, TagResult, TagSlice
+from cardiacmotion.wall.samples import lattice_of
+from cardiacmotion.wall.strain import mid_wall
 
 # In tag periods. Two breath-holds of one heart lie closer than this.
 _NEAR = 1.5
@@ -38,7 +40,8 @@ def _difference(cine: CineResult, found: TagSlice) -> Difference | None:
     frames = np.flatnonzero(found.phases <= 0.5)
     if len(frames) < 2:
         return None
-    middle_mm = np.mean([surface.positions_mm for surface in cine.surfaces.values()], axis=0)
+    layers_mm = [lattice_of(surface) for surface in cine.surfaces.values()]
+    middle_mm = listed_points(mid_wall(layers_mm[0], layers_mm[-1], 0))
     resample = np.array([np.interp(found.phases[frames], cine.phases, row, period=1) for row in np.eye(len(middle_mm))])
     paths_mm = cut_by_plane(np.tensordot(resample.T, middle_mm, 1), cine.surfaces["endo"].triangles, found.grid)
     apart_mm = length(paths_mm[0, :, None] - found.wall_mm[0, MIDDLE])

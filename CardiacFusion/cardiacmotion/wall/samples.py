@@ -1,5 +1,6 @@
 """Cine and tag results as the same thing: points of the wall, each with its place and its curves."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +10,16 @@ from cardiacmotion.fusion import mesh
 from cardiacmotion.results.result import CineResult, Surface
 from cardiacmotion.results.tag_result import MIDDLE, TagResult, TagSlice
 from cardiacmotion.study.geometry import towards_apex
-from cardiacmotion.wall.strain import strain_across, strain_along
+from cardiacmotion.wall.segments import CAP
+from cardiacmotion.wall.strain import mid_wall, strain_across, strain_along
 
 # The length of a whole cavity in radii of the endocardium, where the contours show only one of its ends.
 _USUAL_LENGTH = 3.2
 # Where the first and the last of three or more tagged slices are taken to lie, with no long-axis view.
 _PLANNED_HEIGHTS = 0.8, 0.25
+_NEARLY_BASAL, _NEARLY_APICAL = 0.55, 0.45
+# A tagged slice is kept this far from the border of its level.
+_CLEAR = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +62,8 @@ class Samples:
     systole: int
     first_frame: int
     """The result's own number for frame 0 here."""
+    levels: tuple[Sequence[float], Sequence[float]] = (0.0, 1.0), (0.0, 1.0)
+    """Some heights along the axis, ascending, and the heights that they count as among the segments."""
 
 
 def samples_of(result: CineResult | TagResult) -> Samples | None:
@@ -81,7 +88,7 @@ def _of_cine(result: CineResult) -> Samples | None:
     curves = {"distance_mm": distance_mm, "motion_mm": distance_mm[0] - distance_mm}
     curves["sector"] = distance_mm**2 * np.abs(np.gradient(endo, axis=1) @ axis.direction)
     if 2 * sum("epi" in plane.borders_mm for plane in result.planes) > len(result.planes):
-        middle = layers.mean(0)
+        middle = mid_wall(layers[0], layers[1], 0)
         normals = mesh.normals(middle)
         curves["circumferential_percent"] = strain_along(middle, 0, closed=True)
         curves["radial_percent"] = strain_across(layers[0], layers[1], normals, 0)
@@ -152,7 +159,20 @@ def _of_tags(result: TagResult) -> Samples | None:
         beat_ms=float(np.ptp(clock.times_ms) / np.ptp(clock.phases)),
         systole=int(np.argmin(shortening)),
         first_frame=0,
+        levels=_tag_levels(result, axis),
     )
+
+
+def _tag_levels(result: TagResult, axis: Axis) -> tuple[Sequence[float], Sequence[float]]:
+    """Each slice lies wholly in one level. Of three or more the first is basal, as planned, if it is nearly so."""
+    heights = [float(axis.heights(found.wall_mm[0, MIDDLE].mean(0))) for found in result.stack[::-1]]
+    heights = [height for height in heights if 0 < height < 1]
+    levels = (3 * np.array(heights)).astype(int)
+    if len(heights) >= 3:
+        levels[0] = 0 if heights[0] < _NEARLY_APICAL else levels[0]
+        levels[-1] = 2 if heights[-1] > _NEARLY_BASAL else levels[-1]
+    counted = np.clip(heights, np.maximum(levels / 3, CAP) + _CLEAR, (levels + 1) / 3 - _CLEAR)
+    return [0.0, *heights, 1.0], [0.0, *counted, 1.0]
 
 
 def _tag_axis(result: TagResult) -> Axis | None:

@@ -25,12 +25,26 @@ def _strain(lengths: Array, reference: int) -> Array:
     return 100 * (lengths - lengths[reference]) / np.maximum(lengths[reference], 1e-9)
 
 
+def mid_wall(endo_mm: Array, epi_mm: Array, reference: int) -> Array:
+    """The tissue that lies half-way between (frames, rings, meridians, 3) lattices in the frame `reference`.
+
+    It keeps its share of the muscle on either side, so it falls behind the half-way line as the wall thickens.
+    """
+    inner, outer = (
+        length(np.cross(np.gradient(each, axis=1), np.roll(each, 1, 2) - np.roll(each, -1, 2))) + 1e-9
+        for each in (endo_mm, epi_mm)
+    )
+    share = ((3 * inner + outer) / (4 * (inner + outer)))[reference]  # areas grow evenly across the wall
+    depth = share * (inner + outer) / (inner + np.sqrt(inner**2 + share * (outer**2 - inner**2)))
+    return endo_mm + depth[..., None] * (epi_mm - endo_mm)
+
+
 def global_strains(lattices_mm: Array, reference: int) -> dict[str, Array]:
     """Curves from (frames, 2, rings, meridians, 3) lattices.
 
     `longitudinal` and `circumferential` are those of the mid-wall; `radial` is the change of wall thickness.
     """
-    middle = lattices_mm.mean(axis=1)
+    middle = mid_wall(lattices_mm[:, 0], lattices_mm[:, 1], reference)
     thickness = dot(lattices_mm[:, 1] - lattices_mm[:, 0], mesh.normals(middle))
     lengths = {
         "longitudinal": curves.arc_length(middle.swapaxes(1, 2)),
