@@ -163,7 +163,11 @@ def test_folders_that_are_not_ours_are_left_alone(cohort, tmp_path, analysed, ca
     batch(folder, out)
     (out / "studies/a/cine/notes.txt").write_text("mine")
     before = contents(out / "studies"), contents(folder)
-    for target, cause in ((out, "move that away"), (folder, "did not write"), (folder / "a/out", "within the study")):
+    for target, cause in (
+        (out, "move that away"),
+        (folder, "no earlier result"),
+        (folder / "a/out", "within the study"),
+    ):
         assert batch(folder, target, "--overwrite") == 1
         assert cause in capsys.readouterr().err
     with opened_store(out):

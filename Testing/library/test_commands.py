@@ -57,7 +57,7 @@ def test_demo_says_where_its_report_is_and_is_repeated_only_when_asked(run, tmp_
         ("cine {dicom} --contours {tmp}/text -o {tmp}/out", "cannot be read as a label map"),
         ("cine {dicom} --contours {sa} --frame 20 -o {tmp}/out", "0 to 19"),
         ("cine {dicom} --contours {sa} --views la -o {tmp}/out", "needs long-axis contours"),
-        ("cine {dicom} --contours {sa} -o {dicom} --overwrite", "did not write"),
+        ("cine {dicom} --contours {sa} -o {dicom} --overwrite", "no earlier result"),
         ("cine {dicom} --contours {sa} -o {tmp}/text/out", "text"),
     ],
 )

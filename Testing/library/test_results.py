@@ -95,7 +95,7 @@ def test_a_result_is_replaced_only_when_asked(result, written):
 def test_a_folder_with_a_file_of_the_users_is_never_replaced(result, written):
     (written / "my notes.txt").write_text("keep")
     before = contents(written)
-    with pytest.raises(InputError, match="did not write"):
+    with pytest.raises(InputError, match="no earlier result"):
         write_result(result, written, overwrite=True)
     assert contents(written) == before
 

@@ -246,6 +246,8 @@ def test_the_real_study_gives_a_volunteers_strain_with_no_hints():
     for found in result.slices:
         assert -26 < found.peaks[found.along] < -13
     assert 5 < result.measures["twist_deg"] < 20
+    assert np.isfinite(result.regional.values["circumferential_peak_percent"][:16]).all()
+    assert result.regional.overall["longitudinal_peak_percent"] == result.measures["gls_percent"]
 
 
 @pytest.mark.real_data

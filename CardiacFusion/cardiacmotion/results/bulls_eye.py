@@ -33,12 +33,12 @@ def span_of(key: str, values: Array) -> tuple[float, float]:
     return 0, extreme or 1
 
 
-def colours_of(key: str, values: Array) -> Array:
-    """(17, 3) from 0 to 1, for the values of a measure or of `score`."""
+def colours_of(key: str, values: Array, span: tuple[float, float] | None = None) -> Array:
+    """(n, 3) from 0 to 1, for the values of a measure or of `score`. By default their own `span_of` is used."""
     if key == "score":
         colours = GRADE_COLOURS[np.nan_to_num(values, nan=1).astype(int) - 1]
     else:
-        low, high = span_of(key, values)
+        low, high = span or span_of(key, values)
         places = np.linspace(0, 1, len(SCALE_COLOURS))
         colours = np.column_stack([np.interp((values - low) / (high - low), places, each) for each in SCALE_COLOURS.T])
     return np.where(np.isnan(values)[:, None], UNMEASURED, colours)

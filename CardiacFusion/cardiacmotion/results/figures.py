@@ -36,7 +36,8 @@ def curves_figure(result: CineResult) -> Figure:
         axes.set(title=title, xlabel=label)
         axes.spines[["top", "right"]].set_visible(False)
         if len(lines) > 1:
-            axes.legend(frameon=False, fontsize=8)
+            axes.margins(y=0.22)
+            axes.legend(frameon=False, fontsize=7, loc="upper center", ncols=3, columnspacing=0.8, handlelength=1)
     return figure
 
 

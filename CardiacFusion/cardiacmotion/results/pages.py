@@ -14,7 +14,7 @@ h1 { margin-bottom: 0 } h2 { margin: 1.4em 0 .4em; break-after: avoid }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; break-inside: avoid }
 td, th { border-bottom: 1px solid #d9dee5; padding: .22em .6em; text-align: left; vertical-align: baseline }
 th { color: #5b6675; font-size: 85%; vertical-align: bottom }
-.figures td:nth-child(-n+3) { white-space: nowrap }
+.figures td:nth-child(2) { white-space: nowrap } .figures td:nth-child(4) { width: 34% }
 .figures td:nth-child(2) { text-align: right; font-weight: 600 }
 .figures td:nth-child(n+4), .note { color: #5b6675; font-size: 85% }
 .dense { font-size: 85% } .dense td:first-child { white-space: nowrap }

@@ -40,7 +40,7 @@ def _strain_measures(name: str) -> dict[str, Measure]:
         f"{name}_es_percent": Measure(f"{title} strain, end-systolic", "%", f"{strain}, at end-systole."),
         f"{name}_systolic_rate_per_s": Measure(f"{title} strain rate, systolic", "/s", "The peak before end-systole."),
         f"{name}_diastolic_rate_per_s": Measure(
-            f"{title} strain rate, early diastolic", "/s", "The peak in the first half of diastole."
+            f"{title} strain rate, early diastolic", "/s", "The peak in the first two thirds of diastole."
         ),
     }
 
@@ -60,7 +60,9 @@ SEGMENT_MEASURES = {
     "p_abnormal": Measure("Probability of abnormal motion", "", "From the classifier."),
 }
 REGIONAL_MEASURES = {
-    "dyssynchrony_ms": Measure("Dyssynchrony", "ms", "Standard deviation of the 16 segments' times to peak."),
+    "dyssynchrony_ms": Measure(
+        "Dyssynchrony", "ms", "Standard deviation of the times to peak, among segments 1 to 16."
+    ),
     "abnormal_segments": Measure("Abnormal segments", "", "Of those that are measured."),
 }
 

@@ -22,7 +22,7 @@ def check_target(folder: Path, is_ours: Callable[[Path], bool], *, overwrite: bo
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     if not (folder.is_dir() and is_ours(folder)):
-        raise InputError(f"{folder} holds files that CardiacMotion did not write; choose a new or empty folder.")
+        raise InputError(f"{folder} holds files that are no earlier result of this kind; choose a new or empty folder.")
     if not overwrite:
         raise InputError(f"{folder} already holds a result; choose another folder, or replace it with --overwrite.")
 

@@ -40,7 +40,7 @@ def tag_overlay_figure(found: TagSlice) -> Figure:
     figure = Figure(figsize=(10, 10 / _COLUMNS), facecolor="black")
     grid = figure.add_gridspec(1, _COLUMNS, left=0, right=1, bottom=0, top=1, wspace=0.02)
     for column, frame in enumerate([0, peak // 2, peak, (peak + 2 * len(along)) // 3, peak]):
-        tile = Tile(figure, grid[column], found.images[frame], f"{found.name} {frame}")
+        tile = Tile(figure, grid[column], found.images[frame], f"{found.name}, frame {frame}")
         (_strain_map if column == _COLUMNS - 1 else _tags)(tile, found, frame)
     return figure
 
@@ -58,6 +58,6 @@ def _strain_map(tile: Tile, found: TagSlice, frame: int) -> None:
     strain = found.strains[found.along][frame][:, round_once]
     drawn = QuadMesh(pixels, shading="gouraud", array=strain, cmap="RdBu_r", norm=Normalize(-30, 30))
     tile.draw(drawn)
-    scale = tile.figure.add_axes(tile.part(0.2, 0.12, 0.6, 0.03).bounds, zorder=2)
-    bar = tile.figure.colorbar(drawn, cax=scale, orientation="horizontal")
+    scale = tile.figure.add_axes(tile.part(0.2, 0.01, 0.6, 0.025).bounds, zorder=2)
+    bar = tile.figure.colorbar(drawn, cax=scale, orientation="horizontal", ticklocation="top")
     bar.set_ticks([-30, 0, 30], labels=["-30", "0", "30%"], color="white", fontsize=7, bbox=LABEL_BACKING)

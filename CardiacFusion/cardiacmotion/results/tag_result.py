@@ -17,7 +17,7 @@ LAYERS = 5
 MIDDLE = LAYERS // 2
 _LEAST_TRUSTED = 0.6
 
-_STRAIN = "Peak engineering strain, (L - L0) / L0 from the first frame, averaged over the"
+_STRAIN = "Peak engineering strain, dL/L0 from the first frame, averaged over the"
 TAG_MEASURES = {
     "gcs_percent": Measure("Circumferential strain", "%", f"{_STRAIN} short-axis slices, of the mid-wall."),
     "grs_percent": Measure("Radial strain", "%", f"{_STRAIN} short-axis slices, of the middle half of the wall."),
@@ -116,10 +116,16 @@ class TagResult:
         return sorted(rings, key=lambda each: each.wall_mm[0, 0, 0] @ towards_apex(rings[0].grid.normal))
 
     @property
+    def stack_mm(self) -> float:
+        """From the first short-axis slice to the last."""
+        stack = self.stack
+        return abs(float(stack[0].grid.distance_mm(stack[-1].grid.origin_mm))) if stack else 0.0
+
+    @property
     def twist_deg(self) -> Array | None:
         """At the frames of the most basal slice. None without two slices that lie well apart."""
         stack = self.stack
-        if not stack or abs(stack[0].grid.distance_mm(stack[-1].grid.origin_mm)) < 0.5 * stack[0].radius_mm:
+        if not stack or self.stack_mm < 0.5 * stack[0].radius_mm:
             return None
         base, apex = stack[0], stack[-1]
         return np.interp(base.phases, apex.phases, apex.curves["rotation_deg"]) - base.curves["rotation_deg"]

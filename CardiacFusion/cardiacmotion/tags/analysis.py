@@ -1,6 +1,6 @@
 """The tags pipeline: tagged series in, tag tracks and strain out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -47,10 +47,8 @@ def analyse_tags(
     reasons += [outcome for outcome in outcomes if isinstance(outcome, str)]
     if not slices:
         raise InputError(" ".join(reasons))
-    warnings = [*study.warnings, *reasons, *(doubt for each in slices for doubt in _doubts(each))]
-    return with_regions(
-        TagResult(slices, warnings, asdict(settings), versions(), stage.seconds), settings.insertions_mm
-    )
+    result = TagResult(slices, [*study.warnings, *reasons], asdict(settings), versions(), stage.seconds)
+    return with_regions(replace(result, warnings=[*result.warnings, *_doubts(result)]), settings.insertions_mm)
 
 
 def _guides_mm(study: Study, near_mm: Iterable[float] | None, contour_files: list[Path | str]) -> Array:
@@ -74,8 +72,12 @@ def _slice_or_reason(group: list[Plane], study: Study, guides_mm: Array, setting
     return found
 
 
-def _doubts(found: TagSlice) -> list[str]:
-    lost = np.flatnonzero(np.isnan(found.curves[found.along]))
-    if not lost.size:
-        return []
-    return [f"{found.name} has too few trusted tags to give a strain in {lost.size} of its frames, from {lost[0]} on."]
+def _doubts(result: TagResult) -> Iterator[str]:
+    for found in result.slices:
+        along = found.curves[found.along]
+        lost = np.flatnonzero(np.isnan(along))
+        if lost.size and lost[0] < len(along) - 1:  # tags fade, and the last frame alone holds no peak
+            frames = f"frame {lost[0]}" if lost.size == 1 else f"{lost.size} frames, from frame {lost[0]} on"
+            yield f"{found.name} has too few trusted tags to give a strain in {frames}."
+    if result.twist_deg is not None and result.stack_mm < result.stack[0].radius_mm:
+        yield f"The twist is between slices only {result.stack_mm:.0f} mm apart, so it is less than from base to apex."

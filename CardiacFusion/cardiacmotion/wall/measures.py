@@ -37,6 +37,8 @@ def measure(heart: FusedHeart, volumes: Volumes) -> tuple[dict[str, float | None
         return float(curves[name][np.argmax(sign * curves[name]) if frame is None else frame])
 
     edv, esv, wall = value("cavity_ml", diastole), value("cavity_ml", systole), value("myocardium_ml", diastole)
+    if not heart.has_long_axis:  # muscle descends into a fixed stack, whose wall would seem to swell
+        curves.pop("myocardium_ml", None)
     return {
         "edv_ml": edv,
         "esv_ml": esv,

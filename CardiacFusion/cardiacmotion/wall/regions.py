@@ -68,15 +68,16 @@ def analyse_regions(
         classifier = classifier or default_classifier()
         values |= classifier.classify(values, fused=any(plane.view != "sa" for plane in result.planes))
         calibration = classifier.calibration
+    overall = {key: None if np.isnan(value[0]) else float(value[0]) for key, value in _measures(whole, samples).items()}
+    if isinstance(result, TagResult):  # one study has one global peak
+        overall |= {name.replace("_", "_peak_"): result.measures[own] for name, own in _GLOBAL_CURVES.items()}
     if insertions_mm is None:
         radius_mm = 1.2 * np.percentile(np.linalg.norm(samples.axis.spokes(samples.points_mm), axis=1), 70)
         centre_mm = samples.axis.centre_mm(np.array(_INSERTION_HEIGHT))
         insertions_mm = centre_mm + radius_mm * np.array([compass.anterior, compass.inferior])
     return Regional(
         values=values,
-        overall={
-            key: None if np.isnan(value[0]) else float(value[0]) for key, value in _measures(whole, samples).items()
-        },
+        overall=overall,
         curves={name: np.roll(curves[name], samples.first_frame, 0) for name in SEGMENT_CURVES if name in curves},
         oriented_by=source,
         insertions_mm=insertions_mm,
@@ -104,7 +105,8 @@ def segment_numbers(result: CineResult | TagResult, points_mm: Array) -> Array:
 
 def _shares(samples: Samples, compass: Compass, points_mm: Array) -> Array:
     """(17, n): each point's share in each segment."""
-    return membership(compass.angles(samples.axis.spokes(points_mm)), samples.axis.heights(points_mm))
+    heights = np.interp(samples.axis.heights(points_mm), *samples.levels)
+    return membership(compass.angles(samples.axis.spokes(points_mm)), heights)
 
 
 def _means(values: Array, weights: Array) -> Array:
@@ -121,7 +123,7 @@ def _extreme(curves: Array, sign: int) -> Array:
 def _measures(curves: dict[str, Array], samples: Samples) -> dict[str, Array]:
     systole, phases, found = max(samples.systole, 1), samples.phases, {}
     between = (phases[1:] + phases[:-1]) / 2
-    filling = (between > phases[systole]) & (between < (1 + phases[systole]) / 2)
+    filling = (between > phases[systole]) & (between < (2 + phases[systole]) / 3)
     for name, sign in STRAINS.items():
         if (curve := curves.get(f"{name}_percent")) is not None:
             rates = np.diff(curve, axis=0) / np.diff(phases)[:, None] * 10 / samples.beat_ms
