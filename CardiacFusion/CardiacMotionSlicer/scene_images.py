@@ -12,7 +12,8 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from cardiacmotion.arrays import Array
 from cardiacmotion.errors import InputError
 from cardiacmotion.study.geometry import Grid, Lattice
-from cardiacmotion.study.images import Image, group_images
+from cardiacmotion.study.image import Image
+from cardiacmotion.study.images import group_images
 from cardiacmotion.study.kinds import LONGEST_BEAT_MS, MIN_FRAMES
 from cardiacmotion.study.plane import Study, likely_thickness_mm
 from cardiacmotion.study.views import name_views

@@ -16,13 +16,14 @@ from cardiacmotion.cine.track import PlaneTrack
 from cardiacmotion.cine.tracking import track_plane
 from cardiacmotion.cine.window import PIXELS_A_RADIUS, Window, cut_window
 from cardiacmotion.compute import computing, parallel_map, versions
-from cardiacmotion.draft.folder import drafted_frame
+from cardiacmotion.draft.folder import drafted_frame, unedited_warnings
 from cardiacmotion.errors import InputError
 from cardiacmotion.fusion.heart import FusedHeart, fuse_tracks
 from cardiacmotion.fusion.settings import FusionSettings
 from cardiacmotion.progress import Stages
 from cardiacmotion.results.result import CineResult, PlaneResult
 from cardiacmotion.study.contours import Contour, read_contours
+from cardiacmotion.study.labelmaps import label_map_files
 from cardiacmotion.study.plane import MAX_FRAMES, Plane, Study, clock_of
 from cardiacmotion.study.reading import read_study
 from cardiacmotion.study.selection import Selection
@@ -63,12 +64,14 @@ def analyse_cine(
     with computing():
         with stage("reading"):
             study = study if isinstance(study, Study) else read_study(study, settings.selection)
-            files = [Path(file) for file in contour_files]
+            files = label_map_files(contour_files)
             stated = drafted_frame(files) if settings.frame is None else settings.frame
-            frame = stated or 0
-            drawn, warnings = read_contours(files, study.planes, frame)
-            contours = _chosen(drawn, settings.views)
+            drawn, warnings = read_contours(files, study.planes, stated or 0)
+            warnings += unedited_warnings(files)
+            contours, frame = _chosen(drawn, settings.views), stated or 0
             clock = clock_of([contour.plane for contour in drawn])
+            if frame and settings.frame is None:  # a draft counts in the short axis, even where that is left out
+                frame = clock.frame_matching(clock_of([each for each in study.planes if each.kind == "cine"]), frame)
             radius_mm = max(contour.radius_mm for contour in contours)
             stack_alone, count = all(contour.short_axis for contour in contours), len(contours)
             contours += probes_above(contours, study.planes) if stack_alone else []

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import SimpleITK
 
 from cardiacmotion.analysis import CineSettings, analyse_cine
 from cardiacmotion.arrays import length
@@ -57,6 +58,8 @@ def test_the_command_drafts_files_that_cine_takes_and_replaces_them_only_if_aske
     assert np.abs(heart.to_heart(hinges_mm)[..., 2] - heart.ventricle.length).mean() < 3
     assert main(arguments) == 1
     assert "--overwrite" in capsys.readouterr().err
+    SimpleITK.WriteImage(SimpleITK.ReadImage(files[0]), files[0])
+    assert analyse_cine(study, [tmp_path / "draft"]).warnings[0].endswith("without any edit in: 3ch, 4ch, sa.")
 
 
 def test_end_diastole_is_found_wherever_the_beat_starts_and_a_missing_or_spoiled_slice_ends_nothing(

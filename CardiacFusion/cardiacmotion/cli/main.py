@@ -16,6 +16,8 @@ from cardiacmotion.errors import ERROR_PREFIX, InputError
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.endswith("required: INPUT"):
+            message += ", which must come before --contours and the other options that take several values"
         self.exit(2, f"{ERROR_PREFIX}{message}; see `{self.prog} --help`.\n")
 
 
@@ -45,7 +47,9 @@ def build_parser() -> argparse.ArgumentParser:
     draft.add_argument("--click", nargs=4, action="append", default=[], metavar=("VIEW", "X", "Y", "Z"), help=hint)
 
     cine = command("cine", "cine", "track, fuse and measure a cine study")
-    cine.add_argument("--contours", nargs="+", type=Path, metavar="FILE", help="label maps of one frame; else drafted")
+    cine.add_argument(
+        "--contours", nargs="+", type=Path, metavar="FILE", help="label maps, or their folder; else drafted"
+    )
     cine.add_argument(
         "--frame", type=int, metavar="N", help="their frame (default: 0, or end-diastole if it fits better)"
     )

@@ -85,8 +85,16 @@ _OPTIONS: dict[str, Callable[[str], Any]] = {
     "skip_series": _series,
     "repeat": partial(_one_of, ("later", "earlier")),
 }
+_SUBJECTS = "study", "subject", "case", "patient"
 _HEADERS = {name: (name,) for name in _OPTIONS} | {
-    "study": ("study", "name", "id", "subject", "case", "patient"),
+    "study": (
+        "study",
+        "name",
+        "id",
+        *_SUBJECTS[1:],
+        *(f"{word}{gap}id" for word in _SUBJECTS for gap in ("", " ", "_")),
+    ),
+    "frame": ("frame", "ed frame", "ed_frame", "contour frame", "contoured frame"),
     "path": ("path", "folder", "input", "dicom", "images"),
     "contours": ("contours", "contour"),
     "skip_series": ("skip_series", "skip-series", "skip series"),

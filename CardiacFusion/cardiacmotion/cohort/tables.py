@@ -11,6 +11,7 @@ from cardiacmotion.cohort.store import Place, Store
 from cardiacmotion.results.opening import opened
 
 STATUSES = ("failed", "doubtful", "ok")
+_NO_MEASURES = "format_version", "meridians", "right_ventricle_mm", "segments"
 # Where a cell may begin, whichever separator a spreadsheet expects, these start a formula.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
 
@@ -38,7 +39,8 @@ def rows_of(outcome: Outcome, store: Store) -> list[Row]:
         place = store.place(entry.folder, kind)
         contours = "" if kind != "cine" else "given" if outcome.contours_given else "drafted"
         with opened(place.result, kind) as summary:
-            measures = {key: value for key, value in summary.items() if value is None or isinstance(value, int | float)}
+            numbers = {key: value for key, value in summary.items() if value is None or isinstance(value, int | float)}
+            measures = {key: value for key, value in numbers.items() if key not in _NO_MEASURES}
             rows.append(Row(entry.name, kind, summary["warnings"], place, contours, measures))
     return rows + [Row(entry.name, failure.kind, [failure.pathless]) for failure in outcome.failures]
 

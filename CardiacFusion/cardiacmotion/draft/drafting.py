@@ -20,7 +20,7 @@ from cardiacmotion.draft.slices import Cavity, Patch, cavity_at
 from cardiacmotion.draft.stack import clicked_discs, end_diastole, refit, seed_of, spread, survey
 from cardiacmotion.errors import InputError
 from cardiacmotion.progress import Stages
-from cardiacmotion.study.plane import MAX_FRAMES, Plane, Study, clock_of
+from cardiacmotion.study.plane import MAX_FRAMES, Plane, Study, clock_of, no_cine_in
 from cardiacmotion.study.reading import read_study
 from cardiacmotion.study.stack import MIN_SLICES
 from cardiacmotion.study.stacking import Volume
@@ -90,7 +90,7 @@ def _wanted(planes: Sequence[Plane]) -> list[Plane]:
     """The short-axis slices, and of each long-axis view the latest series, or the middle one of a stack."""
     cine = [plane for plane in planes if plane.kind == "cine" and plane.view != "other"]
     if not cine:
-        raise InputError("The input holds no short- or long-axis cine; `cardiacmotion list` shows what it holds.")
+        raise no_cine_in(planes, "short- or long-axis cine")
     if max(plane.frames for plane in cine) > MAX_FRAMES:
         raise InputError(f"The study is past the limit of {MAX_FRAMES} frames.")
     slices = [plane for plane in cine if plane.view == "sa"]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from cardiacmotion.study.itk_images import placed_image
 from cardiacmotion.study.stacking import Volume
 
 FORMAT_VERSION = 1
+UNEDITED = "Drafted contours were used without any edit"
 _RECORD = "draft.json"
 _NAMES = re.compile(r"draft\.json|(sa|[234]ch)\.seg\.nrrd")
 _SEGMENTS = {"cavity": ("LV cavity", CAVITY_COLOUR), "myocardium": ("LV myocardium", WALL_COLOUR)}
@@ -40,6 +42,7 @@ def write_draft(draft: Draft, folder: Path | str, *, overwrite: bool = False) ->
     with staged(Path(folder), is_draft, overwrite=overwrite) as scratch:
         for view, name in files.items():
             _write_view(draft, view, scratch / name)
+        record["checksums"] = {name: _checksum(scratch / name) for name in files.values()}
         (scratch / _RECORD).write_text(json.dumps(record), encoding="utf-8")
     return [Path(folder) / name for name in files.values()]
 
@@ -50,11 +53,30 @@ def read_record(folder: Path) -> dict[str, Any]:
 
 def drafted_frame(files: Sequence[Path]) -> int | None:
     """The frame of label maps that still lie in a draft's folder under its names."""
+    frame = _record_of(files).get("frame")
+    return frame if isinstance(frame, int) else None
+
+
+def unedited_warnings(files: Sequence[Path]) -> list[str]:
+    """For those of a draft's files that are still as it wrote them: that they are, and the draft's doubts."""
+    record = _record_of(files)
+    sums = record.get("checksums", {})
+    views = [file.name.partition(".")[0] for file in files if file.name in sums and sums[file.name] == _checksum(file)]
+    doubted = [each for each in record.get("planes", []) if each["view"] in views and each["doubt"]]
+    doubts = [f"Check {each['slice']}: {each['doubt']}." for each in doubted]
+    return [f"{UNEDITED} in: {', '.join(views)}.", *doubts] if views else []
+
+
+def _record_of(files: Sequence[Path]) -> dict[str, Any]:
     folders = {file.parent if _NAMES.fullmatch(file.name) else None for file in files}
     try:
-        return int(read_record(folder)["frame"]) if len(folders) == 1 and (folder := folders.pop()) else None
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
+        return read_record(folder) if len(folders) == 1 and (folder := folders.pop()) else {}
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _checksum(file: Path) -> int:
+    return zlib.crc32(file.read_bytes())
 
 
 def _described(draft: PlaneDraft) -> dict[str, object]:

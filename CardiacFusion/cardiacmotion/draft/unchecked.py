@@ -8,11 +8,11 @@ from pathlib import Path
 from cardiacmotion.analysis import CineSettings, analyse_cine
 from cardiacmotion.cine.corrections import Corrections
 from cardiacmotion.draft.drafting import draft_contours
-from cardiacmotion.draft.folder import write_draft
+from cardiacmotion.draft.folder import UNEDITED, write_draft
 from cardiacmotion.draft.orienting import oriented_by_draft
 from cardiacmotion.errors import InputError
 from cardiacmotion.results.result import CineResult
-from cardiacmotion.study.plane import Study, clock_of
+from cardiacmotion.study.plane import Study
 from cardiacmotion.study.reading import read_study
 from cardiacmotion.wall.classifier import Classifier
 
@@ -38,19 +38,18 @@ def analyse_drafted(
         raise InputError(f"The drafted contours cannot be trusted, as {distrust}; {_ADVICE}")
     dropped = [each for each in wanted if each.doubt and each.plane.view != "sa"]
     used = replace(draft, planes=[each for each in wanted or draft.planes if each not in dropped])
-    # The analysis counts frames in the planes that it is given, which need not hold the short axis.
-    frame = clock_of([each.plane for each in used.planes]).frame_matching(draft.clock, draft.frame)
     with tempfile.TemporaryDirectory() as scratch:
         files = write_draft(used, Path(scratch) / "draft")
         try:
-            result = analyse_cine(study, files, replace(settings, frame=frame), classifier, corrections)
+            result = analyse_cine(study, files, replace(settings, frame=None), classifier, corrections)
         except InputError as error:
             raise InputError(f"With drafted contours: {error}") from error
     result = oriented_by_draft(result, used, classifier)
     notes = [*draft.warnings, *used.doubts, *(f"{each.plane.name} is left out: {each.doubt}." for each in dropped)]
+    others = [warning for warning in result.warnings if not warning.startswith(UNEDITED)]
     return replace(
         result,
         settings=result.settings | {"drafted": True},
-        warnings=list(dict.fromkeys([UNCHECKED, *notes, *result.warnings])),
+        warnings=list(dict.fromkeys([UNCHECKED, *notes, *others])),
         seconds={"drafting": round(sum(draft.seconds.values()), 3)} | result.seconds,
     )

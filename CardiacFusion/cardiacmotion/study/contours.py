@@ -11,8 +11,8 @@ from cardiacmotion.arrays import Array, length
 from cardiacmotion.errors import InputError
 from cardiacmotion.study.borders import base_direction, closed_border, open_borders
 from cardiacmotion.study.geometry import TYPICAL_AXIS, Grid
-from cardiacmotion.study.labelmaps import lay_on_planes, read_label_map
-from cardiacmotion.study.plane import Plane, series_name
+from cardiacmotion.study.labelmaps import label_map_files, lay_on_planes, read_label_map
+from cardiacmotion.study.plane import Plane, no_cine_in, series_name
 from cardiacmotion.study.tissues import Masks, cavity_and_wall, touching_label, without_specks
 from cardiacmotion.study.views import parallel_stacks
 
@@ -61,11 +61,11 @@ def read_contours(
     """
     cine = [plane for plane in planes if plane.kind == "cine"]
     if not cine:
-        raise InputError("The input holds no cine series; `cardiacmotion list` shows what it holds.")
+        raise no_cine_in(planes)
     drawn: dict[Plane, Masks] = {}
     warnings: list[str] = []
     overhanging = []
-    for file in dict.fromkeys(map(Path, files)):
+    for file in label_map_files(files):
         laid = lay_on_planes(read_label_map(file, cine, frame), cine)
         warnings += laid.warnings
         overhanging += [file] if laid.beyond > _MOST_BEYOND else []
@@ -82,8 +82,8 @@ def read_contours(
     long_axis = [plane for plane in cine if plane in drawn and plane.view != "sa"]
     if overhanging and not long_axis:
         raise InputError(
-            f"The outlines in {overhanging[0]} go on past the end of the cine stack, so images are missing "
-            "and the volumes would be too small; add them, or a long-axis view."
+            f"The outlines in {overhanging[0]} go on past the end of the cine stack, so they are another study's, "
+            "or images are missing and the volumes would be too small; add those, or a long-axis view."
         )
     long_axis, notes = _one_of_each_stack(long_axis, drawn)
     warnings += notes

@@ -1,6 +1,6 @@
 """Label maps and Segment Editor files, laid on the planes of a study by geometry."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from cardiacmotion.study.geometry import Grid, Lattice, are_parallel
 from cardiacmotion.study.itk_images import placed_image
 from cardiacmotion.study.plane import Plane, clock_of, series_name
 from cardiacmotion.study.sources import Source
-from cardiacmotion.study.volumes import MAX_LABELS, Volume, read_volume
+from cardiacmotion.study.volumes import MAX_LABELS, SUFFIXES, Volume, read_volume
 
 Label = tuple[str, int, int]
 """File, layer and value."""
@@ -37,6 +37,18 @@ class Laid:
     warnings: list[str] = field(default_factory=list)
     beyond: float = 0.0
     """The share of what is outlined that lies past the first or the last of those planes."""
+
+
+def label_map_files(paths: Iterable[Path | str]) -> list[Path]:
+    """The files named, and the NIfTI and NRRD files directly in the folders named. A draft's record is left out."""
+    files = []
+    for path in map(Path, paths):
+        within = sorted(path.glob("[!.]*")) if path.is_dir() else []
+        within = [file for file in within if file.name.lower().endswith(SUFFIXES)]
+        if path.is_dir() and not within:
+            raise InputError(f"The folder {path} holds no label maps in NIfTI or NRRD.")
+        files += within or [path]
+    return [file for file in dict.fromkeys(files) if file.name != "draft.json"]
 
 
 def read_label_map(path: Path, planes: Sequence[Plane] = (), frame: int | None = None) -> LabelMap:
@@ -87,7 +99,7 @@ def lay_on_planes(label_map: LabelMap, planes: Sequence[Plane]) -> Laid:
     if not laid.masks:
         raise InputError(
             f"The contours in {label_map.path} lie on none of the cine planes; check that they were drawn "
-            "on this study and saved with its geometry."
+            "on this study, on a series that is not left out, and saved with its geometry."
         )
     return laid
 

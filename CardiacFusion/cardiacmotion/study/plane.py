@@ -108,6 +108,12 @@ class Plane:
         return np.interp(phases, self.phases, values, period=1.0)
 
 
+def no_cine_in(planes: Sequence[Plane], wanted: str = "cine series") -> InputError:
+    tagged = any(plane.kind == "tagged" for plane in planes)
+    advice = "`cardiacmotion tags` tracks its tagged series" if tagged else "`cardiacmotion list` shows what it holds"
+    return InputError(f"The input holds no {wanted}; {advice}.")
+
+
 def clock_of(planes: Sequence[Plane]) -> Plane:
     """The plane whose frames stand for all: of the usual short-axis slices, the one of median beat."""
     planes = [plane for plane in planes if plane.view == "sa"] or planes

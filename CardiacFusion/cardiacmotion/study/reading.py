@@ -28,7 +28,7 @@ def read_study(inputs: Iterable[Path | str], selection: Selection = Selection())
     # Beside other cine, the volumes in a folder are its conversions and contours, and may be anyone's.
     volumes = [source for source in sources if source.ends_with(*SUFFIXES) and not source.ends_with(SUFFIX)]
     volumes = [source for source in volumes if source.path in paths or not (dicom.beats or handed)]
-    cut, numbers = read_volumes(volumes, selection, max(filter(None, present), default=0) + 1)
+    cut, numbers = read_volumes(volumes, selection, max(filter(None, present), default=0) + 1, paths)
     planes = [*dicom.planes, *(plane for plane in handed if selection.takes(plane.series)), *cut.planes]
     if present or numbers:
         selection.check(present | set(numbers))

@@ -79,7 +79,9 @@ def naming_damage(path: Path, what: str) -> Iterator[None]:
         raise
     except Exception as error:
         cause = error.strerror if isinstance(error, OSError) and error.filename else None
-        raise InputError(f"{path} cannot be read as {what}: {cause or 'it is damaged or cut short'}.") from error
+        raise InputError(
+            f"{path} cannot be read as {what}: {cause or 'it is damaged, cut short or of another type'}."
+        ) from error
 
 
 def tell_passed_over(problem: object) -> None:

@@ -1,6 +1,6 @@
 """Cine in NIfTI and NRRD files: 3D+t stacks and 2D+t views, told from the label maps and stills beside them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from cardiacmotion.study.images import group_images
 from cardiacmotion.study.kinds import LONGEST_BEAT_MS, MIN_FRAMES, tags_fade
 from cardiacmotion.study.plane import MAX_FRAMES, MAX_PIXELS_A_SIDE, Plane, Study, likely_thickness_mm
 from cardiacmotion.study.selection import Selection
-from cardiacmotion.study.sources import MAX_UNPACKED_BYTES, Source
+from cardiacmotion.study.sources import MAX_UNPACKED_BYTES, Source, tell_passed_over
 from cardiacmotion.study.volumes import MAX_LABELS, Volume, read_volume
 
 MAX_HELD_BYTES = 2 * MAX_UNPACKED_BYTES
@@ -38,15 +38,24 @@ class _Cine:
     planes: list[Plane]
 
 
-def read_volumes(sources: Sequence[Source], selection: Selection, first_series: int = 1) -> tuple[Study, list[int]]:
-    """The planes, with their kinds but no views yet, and the series numbers: one for each file that holds frames."""
+def read_volumes(
+    sources: Sequence[Source], selection: Selection, first_series: int, named: Collection[Path]
+) -> tuple[Study, list[int]]:
+    """The planes, with their kinds but no views yet, and the series numbers: one for each file that holds frames.
+
+    The user is told of other files only if they are among those `named` one by one.
+    """
     planes: list[Plane] = []
     warnings: list[str] = []
     numbers: list[int] = []
     cines: list[_Cine] = []
     held_bytes = 0
     sizes: set[tuple[int, ...]] = set()
-    for volume in filter(None, (_with_frames(source, sizes) for source in sources)):
+    for source in sources:
+        if not (volume := _with_frames(source, sizes)):
+            if source.path in named:
+                tell_passed_over(f"{source.path} is a still image or a label map; contours go after --contours.")
+            continue
         sizes.add(volume.lattice.size)
         numbers.append(first_series + len(numbers))
         if not selection.takes(numbers[-1]):
