@@ -125,6 +125,15 @@ def test_segments_and_the_users_scores_are_saved(result, tmp_path):
         assert saved.curves[name] == pytest.approx(curve, abs=0.01, nan_ok=True)
 
 
+def test_a_result_whose_table_lacks_a_measure_opens_with_the_others(result, tmp_path):
+    write_result(result, tmp_path / "out")
+    table = tmp_path / "out" / "segments.csv"
+    table.write_text(table.read_text().replace("thickening_radius_percent", "other"))
+    values = read_result(tmp_path / "out").regional.values
+    assert np.isnan(values["thickening_radius_percent"]).all()
+    assert values["thickening_mm"] == pytest.approx(result.regional.values["thickening_mm"], abs=1e-3)
+
+
 def test_tags_and_cine_find_the_same_weak_wall(tmp_path):
     heart = make_heart(21, lesion=Lesion(210, 0.5, 1.0, 60))
     study = Written.make(tmp_path, 21, heart=heart, tag_mm=7.0, shape=(128, 128))

@@ -51,6 +51,7 @@ SEGMENT_MEASURES = {
     "thickness_es_mm": Measure("Wall thickness, end-systolic", "mm", "Along the wall's normal."),
     "thickening_mm": Measure("Wall thickening", "mm", "From end-diastole to end-systole."),
     "thickening_percent": Measure("Wall thickening, relative", "%", "Of the end-diastolic thickness."),
+    "thickening_radius_percent": Measure("Wall thickening over radius", "%", "Of the distance to the axis."),
     "motion_peak_mm": Measure("Radial motion, peak", "mm", "Towards the end-diastolic axis."),
     "motion_es_mm": Measure("Radial motion, end-systolic", "mm", "Towards the end-diastolic axis."),
     "shortening_percent": Measure("Radial shortening", "%", "End-systolic motion over the distance to the axis."),
@@ -126,7 +127,7 @@ def read_regional(folder: Path, summary: dict[str, Any]) -> Regional | None:
         rows = list(csv.DictReader(file))
     curves = read_table(folder / "segment_curves.csv").reshape(17, -1).T
     return Regional(
-        values={key: np.array([float(row[key] or "nan") for row in rows]) for key in (*SEGMENT_MEASURES, "score")},
+        values={key: np.array([float(row.get(key) or "nan") for row in rows]) for key in (*SEGMENT_MEASURES, "score")},
         overall={key: summary[f"global_{key}"] for key in SEGMENT_MEASURES if f"global_{key}" in summary},
         curves={name: curves[name] for name in SEGMENT_CURVES if name in (curves.dtype.names or ())},
         oriented_by=about["oriented_by"],

@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 DEFAULT_FILE = Path(__file__).with_name("default_classifier.json")
 ENTROPIES = "distance_entropy", "volume_entropy"
 CAVITY_FEATURES = *ENTROPIES, "shortening_percent"
-WALL_FEATURES = *CAVITY_FEATURES, "circumferential_es_percent", "thickening_percent"
+WALL_FEATURES = *CAVITY_FEATURES, "circumferential_es_percent", "thickening_percent", "thickening_radius_percent"
 """Entropy cannot tell bulging from contracting, so signed measures join it."""
 
 FEWEST_OF_A_CLASS = 3

@@ -64,7 +64,7 @@ def analyse_regions(
     if isinstance(result, CineResult):
         for name, own in _GLOBAL_CURVES.items():
             whole |= {name: np.roll(result.curves[own], -samples.first_frame)[:, None]} if own in result.curves else {}
-        values |= _features(samples, curves, weights)
+        values |= _features(samples, curves, weights, values["thickening_mm"])
         classifier = classifier or default_classifier()
         values |= classifier.classify(values, fused=any(plane.view != "sa" for plane in result.planes))
         calibration = classifier.calibration
@@ -150,10 +150,11 @@ def _phase_of_peak(curves: Array, phases: Array) -> Array:
     return np.interp(between, np.arange(len(phases)), phases)
 
 
-def _features(samples: Samples, curves: dict[str, Array], weights: Array) -> dict[str, Array]:
+def _features(samples: Samples, curves: dict[str, Array], weights: Array, thickening_mm: Array) -> dict[str, Array]:
     shortening = 100 * curves["motion_mm"][samples.systole] / curves["distance_mm"][0]
     return {
         "shortening_percent": shortening,
+        "thickening_radius_percent": 100 * thickening_mm / curves["distance_mm"][0],
         "distance_entropy": entropy(samples.curves["distance_mm"], weights) + 0 * shortening,
         "volume_entropy": entropy(np.nan_to_num(curves["sector"]), np.eye(17)) + 0 * shortening,
     }
