@@ -35,7 +35,7 @@ def by_library(study, folder):
         "Tags": lambda: write_tags(analyse_tags(inputs), tags, overwrite=True),
         "Compare": lambda: compare_views(read_result(cine), read_tags(tags)),
         "Report": lambda: write_report(cine),
-    }
+    }.items()
 
 
 def by_command(study, folder):
@@ -50,7 +50,7 @@ def by_command(study, folder):
         "Compare": partial(command, "compare", folder / "cine", folder / "tags"),
         "Report": partial(command, "report", folder / "cine"),
         "Train on 20 results": partial(command, "train", scored(folder, 20), "-o", folder / "model", "--overwrite"),
-    }
+    }.items()
 
 
 def scored(folder, results):
@@ -80,22 +80,27 @@ def by_modules(study, folder, user):
     yield "Compare", lambda: tags.compare().wait()
     wall = user("RegionalWall").logic
     yield "Move an insertion", lambda: wall.set_insertions(wall.regional.insertions_mm + 1)
-    yield "Report", lambda: wall.write_report(folder / "report.html").wait()
+    yield "Report", lambda: wall.write_report(Path(tempfile.mkdtemp(dir=folder), "report.html")).wait()
 
 
 def run():
     columns = {}
     with tempfile.TemporaryDirectory() as scratch:
         host = start_host(Path(scratch), os.environ)
+        import slicer
+
         from support.clicking import User
 
         small, *_, large = SIZES.values()
-        for size, protocol in {"small": small, "large": large}.items():
+        for size, protocol, repeats in ("small", small, 3), ("large", large, 1):
             folder = Path(scratch) / size
             study = Written.make(folder, 201, base=replace(protocol, tag_mm=7.0))
-            for way, actions in {"Library": by_library, "Command": by_command}.items():
-                columns[f"{way}, {size}"] = {name: seconds(each) for name, each in actions(study, folder).items()}
-            actions = by_modules(study, folder, partial(User, host))
-            columns[f"Module, {size}"] = {name: seconds(each) for name, each in actions}
+            for way, actions in (
+                ("Library", by_library),
+                ("Command", by_command),
+                ("Module", partial(by_modules, user=partial(User, host))),
+            ):
+                columns[f"{way}, {size}"] = {name: seconds(each, repeats) for name, each in actions(study, folder)}
+            slicer.mrmlScene.Clear()
     names = dict.fromkeys(name for column in columns.values() for name in column)
     print_table(["Seconds", *columns], [[name, *(each.get(name, "") for each in columns.values())] for name in names])
