@@ -86,7 +86,7 @@ def gather(borders: Sequence[BorderStates], weights: Sequence[Array], shape: Sha
 
 def mode_rows(modes: Array, places: Places, directions: Array) -> Array:
     """(n, modes): how far each mode moves each place along its direction."""
-    nodes, weights = places.stencil()
+    nodes, weights = places.stencil
     columns = 3 * nodes[..., None] + np.arange(3)
     values = weights[0][..., None] * directions[:, None]
     flat = modes.reshape(-1, modes.shape[-1])

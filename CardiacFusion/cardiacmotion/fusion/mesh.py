@@ -4,6 +4,7 @@ All points of ring 0 coincide. Meridians run anticlockwise seen from the base.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -46,6 +47,7 @@ class Places:
     def __getitem__(self, chosen: Array) -> "Places":
         return Places(self.surface[chosen], self.ring[chosen], self.meridian[chosen])
 
+    @cached_property
     def stencil(self) -> tuple[Array, Array]:
         """Flat indices (n, 4) of the surrounding nodes, and weights (3, n, 4) that give the value there and
         its derivatives along the meridian and round the ring."""
@@ -63,7 +65,7 @@ class Places:
 
     def on(self, field: Array) -> Array:
         """(3, n, 3): a vector field at the places, and its derivatives along the meridian and round the ring."""
-        nodes, weights = self.stencil()
+        nodes, weights = self.stencil
         return (weights.swapaxes(0, 1) @ field.reshape(-1, 3)[nodes]).swapaxes(0, 1)
 
 
