@@ -85,15 +85,9 @@ _OPTIONS: dict[str, Callable[[str], Any]] = {
     "skip_series": _series,
     "repeat": partial(_one_of, ("later", "earlier")),
 }
-_SUBJECTS = "study", "subject", "case", "patient"
+_IDS = [f"{word}{gap}id" for word in ("study", "subject", "case", "patient") for gap in ("", " ", "_")]
 _HEADERS = {name: (name,) for name in _OPTIONS} | {
-    "study": (
-        "study",
-        "name",
-        "id",
-        *_SUBJECTS[1:],
-        *(f"{word}{gap}id" for word in _SUBJECTS for gap in ("", " ", "_")),
-    ),
+    "study": ("study", *_IDS, "id", "name", "subject", "case", "patient"),  # a code identifies less than a name
     "frame": ("frame", "ed frame", "ed_frame", "contour frame", "contoured frame"),
     "path": ("path", "folder", "input", "dicom", "images"),
     "contours": ("contours", "contour"),
