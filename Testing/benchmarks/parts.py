@@ -89,7 +89,7 @@ def tags_rows(folder):
     crop = crops(plane, np.add(ring.centre, [[-ring.outer], [ring.outer]]), range(plane.frames))[0]
     own = ms(partial(command, "tags", folder / "ring", "-o", folder / "tags", "--overwrite"))
     peers = {
-        "elastix for tags": lambda: [elastix_for_tags(frames[0], frame) for frame in frames],
+        "elastix for tags": partial(all_pairs, elastix_for_tags, frames),
         "elastix, on a crop": partial(all_pairs, elastix, crop),
     }
     return [["`tags`, 30 frames of 256 x 176", own, name, ms(peer, 1)] for name, peer in peers.items()]

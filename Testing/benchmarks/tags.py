@@ -1,6 +1,7 @@
 """Tag tracking on the ring of Smal 2011's table 1, on synthetic hearts, and on the real tagged study."""
 
 import tempfile
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -39,13 +40,13 @@ def ring_scores(noise, seed):
 
 
 def elastix_error(noise, seed):
-    """It is given the true crossings of the first frame, 2 pixels or more inside the wall."""
+    """It carries the true crossings of the first frame from pair to pair, those 2 pixels or more inside the wall."""
     ring = Ring()
     frames, crossings = ring.plane(NOISE_DB[noise], seed).read_frames(), ring.crossings()
     crossings = crossings[(np.abs(crossings) >= ring.inner + 2) & (np.abs(crossings) <= ring.outer - 2)]
     start = np.column_stack([crossings.real, crossings.imag]) + ring.centre
-    moved = [displaced(start, elastix_for_tags(frames[0], frame)) for frame in frames[1:]]
-    return ring.score(ring.grid.to_patient(np.array([start, *moved])))[0]
+    fields = (elastix_for_tags(*pair) for pair in pairwise(frames))
+    return ring.score(ring.grid.to_patient(np.array(list(accumulate(fields, displaced, initial=start)))))[0]
 
 
 def ring():
