@@ -8,7 +8,7 @@ import numpy as np
 from cardiacmotion.arrays import Array
 from cardiacmotion.study import curves
 from cardiacmotion.study.geometry import Grid
-from cardiacmotion.study.plane import Plane, clock_of
+from cardiacmotion.study.plane import Plane
 from cardiacmotion.study.stack import MIN_SLICES
 
 CAVITY_COLOUR, WALL_COLOUR = (1.0, 0.35, 0.31), (0.27, 0.82, 0.48)
@@ -47,11 +47,6 @@ class Draft:
     """Planes of the ventricle's views that have no contour."""
     warnings: list[str]
     seconds: dict[str, float]
-
-    @property
-    def clock(self) -> Plane:
-        """The plane that `frame` and `end_diastole` are counted in."""
-        return clock_of([*(each.plane for each in self.planes), *self.left_out])
 
     @property
     def confidence(self) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cardiacmotion.arrays import length, reject
+from cardiacmotion.arrays import Array, length, reject
 from cardiacmotion.errors import InputError
 from cardiacmotion.results.result import CineResult, listed_points
 from cardiacmotion.results.sections import cut_by_plane
@@ -30,18 +30,18 @@ def compare(cine: CineResult, tags: TagResult) -> list[Difference]:
 
     Raises InputError if none does.
     """
-    differences = [difference for found in tags.slices if (difference := _difference(cine, found))]
+    layers_mm = [lattice_of(surface) for surface in cine.surfaces.values()]
+    middle_mm = listed_points(mid_wall(layers_mm[0], layers_mm[-1], 0))
+    differences = [difference for found in tags.slices if (difference := _difference(cine, middle_mm, found))]
     if not differences:
         raise InputError("No tagged plane's wall lies on the cine's; the two results must be of one study.")
     return differences
 
 
-def _difference(cine: CineResult, found: TagSlice) -> Difference | None:
+def _difference(cine: CineResult, middle_mm: Array, found: TagSlice) -> Difference | None:
     frames = np.flatnonzero(found.phases <= 0.5)
     if len(frames) < 2:
         return None
-    layers_mm = [lattice_of(surface) for surface in cine.surfaces.values()]
-    middle_mm = listed_points(mid_wall(layers_mm[0], layers_mm[-1], 0))
     resample = np.array([np.interp(found.phases[frames], cine.phases, row, period=1) for row in np.eye(len(middle_mm))])
     paths_mm = cut_by_plane(np.tensordot(resample.T, middle_mm, 1), cine.surfaces["endo"].triangles, found.grid)
     apart_mm = length(paths_mm[0, :, None] - found.wall_mm[0, MIDDLE])
